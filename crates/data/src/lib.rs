@@ -1,0 +1,36 @@
+//! Data for boosting: labelled rows, seeded splits, scaling, and the benchmarks of
+//! *Generalized Boosting* (Suggala, Liu and Ravikumar, 2020).
+//!
+//! [`Rows`] holds features and labels, and draws samples and hold-outs. A [`Scaling`] is
+//! fitted on training rows and gives a [`Scaler`] for any others.
+//!
+//! The default feature `benchmarks` adds `Benchmark`, the list of the paper's data sets, and
+//! `Store`, which finds, downloads, verifies and reads them.
+//!
+//! ```
+//! # #[cfg(feature = "benchmarks")] {
+//! use genboost_data::{Benchmark, Sample, Store};
+//!
+//! let sample = Sample::all().train_rows(1000).test_rows(200);
+//! let data = Store::from_env().load(Benchmark::Sim2, sample)?;
+//! let (train, validation) = data.train.hold_out(0.2, 7)?;
+//!
+//! let scaler = Benchmark::Sim2.scaling().fit(train.features())?;
+//! assert_eq!(scaler.transform(validation.features())?.dim(), (200, 32));
+//! # }
+//! # Ok::<(), genboost_data::Error>(())
+//! ```
+
+#[cfg(feature = "benchmarks")]
+mod benchmarks;
+mod error;
+mod rows;
+mod scaling;
+
+#[cfg(feature = "benchmarks")]
+pub use benchmarks::{
+    Benchmark, BenchmarkData, DownloadEvent, Fingerprint, ImageShape, Sample, Store,
+};
+pub use error::{Error, MissingFile, Result};
+pub use rows::Rows;
+pub use scaling::{Scaler, Scaling};

@@ -1,0 +1,15 @@
+//! Tests of the public interface, one module for each role.
+#![allow(clippy::unwrap_used, reason = "a test's helpers may panic too")]
+
+#[cfg(feature = "benchmarks")]
+mod download;
+#[cfg(feature = "benchmarks")]
+mod files;
+#[cfg(feature = "benchmarks")]
+mod real;
+mod rows;
+mod scaling;
+#[cfg(feature = "benchmarks")]
+mod simulations;
+#[cfg(feature = "benchmarks")]
+mod support;
