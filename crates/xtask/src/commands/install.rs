@@ -1,0 +1,45 @@
+//! `cargo xtask install --root DIR`
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::support::{link, replace};
+use crate::wheels::xgboost_file_name;
+use crate::workspace::Workspace;
+
+const PROGRAMS: [&str; 1] = ["reproduce"];
+
+pub fn run(args: &[OsString]) -> Result<()> {
+    let root = root(args).context("usage: cargo xtask install --root DIR")?;
+    let bin = root.join("bin");
+    // Fails before the long build, not after it.
+    fs::create_dir_all(&bin).with_context(|| format!("cannot create {}", bin.display()))?;
+
+    let workspace = Workspace::prepare()?;
+    for program in PROGRAMS {
+        let (built, installed) = (workspace.build(program)?, bin.join(program));
+        replace(&installed, |draft| fs::copy(built, draft).map(drop))?;
+        eprintln!("Installed {}", installed.display());
+    }
+    // The programs look here, so they find XGBoost with no variable to tell them where the cache is.
+    if let Ok(library) = &workspace.xgboost {
+        link(
+            &root.join("lib/genboost").join(xgboost_file_name()),
+            &library.canonicalize()?,
+        )?;
+    }
+    Ok(())
+}
+
+fn root(args: &[OsString]) -> Option<&Path> {
+    let root = match args {
+        [flag, root] if flag == "--root" => root,
+        [joined] => OsStr::from_bytes(joined.as_bytes().strip_prefix(b"--root=")?),
+        _ => return None,
+    };
+    (!root.is_empty()).then(|| Path::new(root))
+}

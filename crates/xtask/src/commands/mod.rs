@@ -1,0 +1,7 @@
+//! One module for each command.
+
+pub mod install;
+pub mod python;
+pub mod reproduce;
+pub mod setup;
+pub mod test;

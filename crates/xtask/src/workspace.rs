@@ -1,0 +1,97 @@
+//! The checkout once it is set up, and the one way in which cargo is run on it.
+//!
+//! Cargo compiles a dependency again for each profile and each set of features. So every command
+//! uses the dev profile and resolves features as plain `cargo test` does: over the whole workspace,
+//! dev-dependencies included.
+
+use std::env;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::libtorch::Libtorch;
+use crate::support::{run, variable};
+use crate::wheels;
+
+/// What `cargo run` tells a program about its own package. Some build scripts, such as ring's,
+/// run again when these change, so they must not reach the cargo that we start.
+const PACKAGE_VARIABLES: [&str; 2] = ["CARGO_PKG_", "CARGO_MANIFEST_"];
+
+pub struct Workspace {
+    root: PathBuf,
+    pub libtorch: Libtorch,
+    /// XGBoost's library, or why there is none.
+    pub xgboost: Result<PathBuf>,
+}
+
+impl Workspace {
+    /// Sets up what is missing. Only one row of the tables needs XGBoost, so its failure is a warning.
+    pub fn prepare() -> Result<Self> {
+        let workspace = Self::prepare_silently()?;
+        if let Err(error) = &workspace.xgboost {
+            eprintln!("warning: going on without XGBoost: {error:#}");
+        }
+        Ok(workspace)
+    }
+
+    /// As [`Self::prepare`], for a caller that reports on XGBoost itself.
+    pub fn prepare_silently() -> Result<Self> {
+        let package = variable("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
+        let root = Path::new(&package).join("../..").canonicalize()?;
+        let workspace = Self {
+            libtorch: Libtorch::prepare(&root)?,
+            xgboost: xgboost(),
+            root,
+        };
+        workspace.libtorch.on_change(&workspace.root, || {
+            eprintln!("libtorch has changed, so its bindings will be compiled again");
+            run(workspace.cargo().args(["clean", "--package", "torch-sys"]))
+        })?;
+        Ok(workspace)
+    }
+
+    /// Cargo, in the user's folder, as relative paths in the environment start from there.
+    pub fn cargo(&self) -> Command {
+        let mut cargo = Command::new(variable("CARGO").unwrap_or_else(|| "cargo".into()));
+        for (name, _) in env::vars_os() {
+            let text = name.to_string_lossy();
+            if PACKAGE_VARIABLES
+                .iter()
+                .any(|prefix| text.starts_with(prefix))
+            {
+                cargo.env_remove(&name);
+            }
+        }
+        if self.libtorch.is_users {
+            cargo.env("LIBTORCH", &self.libtorch.folder);
+        } else {
+            cargo.env_remove("LIBTORCH");
+        }
+        cargo
+    }
+
+    /// Builds one of the workspace's programs and returns its path.
+    pub fn build(&self, program: &str) -> Result<PathBuf> {
+        // The same profile puts it beside this program, wherever the target folder is.
+        let path = env::current_exe()?.with_file_name(program);
+        // Naming any test brings in the features that dev-dependencies ask for. Ours is the smallest.
+        run(self
+            .cargo()
+            .args(["build", "--workspace", "--bin", program, "--test", "xtask"]))?;
+        Ok(path)
+    }
+}
+
+fn xgboost() -> Result<PathBuf> {
+    let Some(library) = variable("GENBOOST_XGBOOST") else {
+        return wheels::xgboost_library();
+    };
+    let library = path::absolute(library)?;
+    ensure!(
+        library.is_file(),
+        "GENBOOST_XGBOOST is {}, which is not a file",
+        library.display()
+    );
+    Ok(library)
+}

@@ -1,0 +1,62 @@
+use std::fs;
+use std::process::Command;
+
+use crate::sandbox::{Sandbox, XGBOOST, assert_says, finish};
+
+#[test]
+fn reproduce_passes_on_arguments_output_and_exit_code() {
+    let sandbox = Sandbox::new();
+    let (stdout, _) = finish(&mut sandbox.xtask(&["reproduce", "--out", "my results"]), 7);
+    assert_eq!(stdout, "[--out][my results]");
+}
+
+#[test]
+fn test_runs_cargo_in_the_environment_of_a_plain_cargo_test() {
+    let sandbox = Sandbox::new();
+    finish(&mut sandbox.xtask(&["test", "gradient"]), 0);
+    assert_eq!(
+        sandbox.calls("cargo"),
+        ["cargo test --workspace gradient LIBTORCH= package="]
+    );
+}
+
+#[test]
+fn install_copies_the_program_and_links_xgboost() {
+    let sandbox = Sandbox::new();
+    finish(&mut sandbox.xtask(&["install", "--root", "my root"]), 0);
+    finish(&mut sandbox.xtask(&["install", "--root=my root"]), 0);
+    fs::remove_dir_all(sandbox.path("my target")).unwrap();
+    finish(
+        Command::new(sandbox.path("my root/bin/reproduce")).env_clear(),
+        7,
+    );
+    let link = fs::read_link(sandbox.path("my root/lib/genboost/libxgboost.so")).unwrap();
+    assert_eq!(link, sandbox.path(XGBOOST));
+}
+
+#[test]
+fn python_sees_the_cache_and_must_match_its_wheel() {
+    let sandbox = Sandbox::new();
+    let mut python = sandbox.xtask(&["python", "script.py", "-x"]);
+    let (stdout, _) = finish(&mut python, 0);
+    let torch = sandbox.path("my cache/torch-2.11.0");
+    assert!(stdout.starts_with(&format!("python script.py -x with {}:", torch.display())));
+    assert_says(
+        python.env("MOCK_VERSION", "3.12"),
+        1,
+        "Python 3.11 is needed",
+    );
+}
+
+#[test]
+fn help_and_mistakes_install_nothing() {
+    let sandbox = Sandbox::new();
+    assert!(
+        finish(&mut sandbox.xtask(&["--help"]), 0)
+            .0
+            .contains("install --root DIR")
+    );
+    assert_says(&mut sandbox.xtask(&["tset"]), 2, "Usage");
+    assert_says(&mut sandbox.xtask(&["install"]), 1, "--root DIR");
+    assert!(!sandbox.path("my cache").exists());
+}
