@@ -1,0 +1,207 @@
+//! Algorithm 1: the one boosting loop.
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use crate::engine::Engine;
+use crate::error::{Error, Result, require};
+use crate::examples::Examples;
+use crate::frozen::Frozen;
+use crate::method::{Composition, Method};
+use crate::model::{Model, Report};
+use crate::network::Head;
+use crate::observer::Observer;
+use crate::plan::Plan;
+use crate::round::Round;
+use crate::settings::{FirstBlock, Settings, Update};
+use crate::weak_learner::WeakLearner;
+
+/// Checked settings, and the engine that runs them.
+#[derive(Clone, Debug)]
+pub struct Booster {
+    settings: Settings,
+    engine: Arc<dyn Engine>,
+    composition: Arc<dyn Composition>,
+    weak_learner: Option<Arc<dyn WeakLearner>>,
+}
+
+/// The rows of one fit, and how it is run.
+#[must_use]
+pub struct Training<'a> {
+    examples: Examples<'a>,
+    validation: Option<Examples<'a>>,
+    observer: Option<&'a mut dyn Observer>,
+    memory: u64,
+}
+
+impl<'a> Training<'a> {
+    /// Trains on these rows, and keeps every round.
+    pub fn new<'e: 'a>(examples: Examples<'e>) -> Self {
+        Self {
+            examples: examples.reborrow(),
+            validation: None,
+            observer: None,
+            memory: u64::MAX,
+        }
+    }
+
+    /// Scores these rows after each round. The model predicts with the round that does best.
+    pub fn validation<'e: 'a>(mut self, examples: Examples<'e>) -> Self {
+        self.validation = Some(examples.reborrow());
+        self
+    }
+
+    /// Reports progress to `observer`.
+    pub fn observer(mut self, observer: &'a mut dyn Observer) -> Self {
+        self.observer = Some(observer);
+        self
+    }
+
+    /// Stays within about this many bytes, the rows themselves included, by computing again the
+    /// features that do not fit. A fit that cannot is refused at the start.
+    pub fn memory(mut self, bytes: u64) -> Self {
+        self.memory = bytes;
+        self
+    }
+}
+
+impl Booster {
+    /// Checks the settings.
+    pub fn new(settings: Settings, engine: Arc<dyn Engine>) -> Result<Self> {
+        settings.check()?;
+        Ok(Self {
+            composition: Arc::new(settings.method),
+            settings,
+            engine,
+            weak_learner: None,
+        })
+    }
+
+    /// Wires the rounds with `composition` in place of the settings' method.
+    #[must_use]
+    pub fn with_composition(mut self, composition: impl Composition + 'static) -> Self {
+        self.composition = Arc::new(composition);
+        self
+    }
+
+    /// Takes the blocks from `learner`. The update must be [`Update::Gradient`].
+    pub fn with_weak_learner(mut self, learner: impl WeakLearner + 'static) -> Result<Self> {
+        let gradient = self.settings.update == Update::Gradient;
+        require(gradient, "update", "exact", "gradient for a weak learner")?;
+        self.weak_learner = Some(Arc::new(learner));
+        Ok(self)
+    }
+
+    /// The settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Runs the rounds. The model is a function of the settings, the rows and the engine alone.
+    pub fn train(&self, training: Training) -> Result<Model> {
+        let Training {
+            examples,
+            validation,
+            observer,
+            memory,
+        } = training;
+        let (settings, engine) = (&self.settings, &*self.engine);
+        let mut unobserved = ();
+        let observer = observer.map_or(&mut unobserved as &mut dyn Observer, |given| given);
+        let mut model = Model::empty(examples.features.ncols(), examples.classes, settings.loss);
+        validation.map_or(Ok(()), |rows| model.check_examples(&rows))?;
+
+        let plan = Plan::new(&*self.composition, settings, model.input_width())?;
+        let rows = examples.rows() + validation.map_or(0, |rows| rows.rows());
+        let cache_depth = plan.cache_depth(rows, examples.classes, settings.batch_size, memory)?;
+        let mut frozen = Frozen::new(engine, &plan, examples.features, cache_depth)?;
+        let hold_out = |rows: Examples| Frozen::new(engine, &plan, rows.features, cache_depth);
+        let mut held_out = validation.map(hold_out).transpose()?;
+
+        let rounds = if settings.method == Method::EndToEnd {
+            1
+        } else {
+            settings.rounds
+        };
+        let mut scores_before = Array2::zeros((examples.rows(), examples.classes));
+        for number in 1..=rounds {
+            let mut round = Round {
+                number,
+                rounds,
+                settings,
+                plan: &plan,
+                engine,
+                examples: examples.reborrow(),
+                frozen: &mut frozen,
+                observer: &mut *observer,
+                rng: round_generator(settings.seed, number),
+                cut_short: false,
+            };
+            let head = self.update(&mut round, &mut model)?;
+            let cut_short = round.cut_short;
+
+            // No later round reads the last one's features, so they are not kept.
+            let scores_of = |frozen: &mut Frozen| {
+                if number < rounds {
+                    frozen.freeze(&model.stages)?;
+                }
+                frozen.scores(&model.stages, &head)
+            };
+            let scores = scores_of(&mut frozen)?;
+            if !scores.iter().all(|score| score.is_finite()) {
+                return Err(Error::Diverged { round: number });
+            }
+            let held_out_scores = held_out.as_mut().map(scores_of).transpose()?;
+            let edge_before = model
+                .reports
+                .last()
+                .map(|report| report.edge)
+                .unwrap_or_default();
+            let edge = edge_before.next(scores_before.view(), scores.view(), &examples);
+            model.heads.push(head);
+            model.reports.push(Report {
+                round: number,
+                depth: model.stages.len(),
+                train: settings.loss.score(scores.view(), &examples),
+                validation: (held_out_scores.zip(validation))
+                    .map(|(scores, rows)| settings.loss.score(scores.view(), &rows)),
+                edge,
+                cut_short,
+            });
+            scores_before = scores;
+
+            let no_edge = settings.min_edge.is_some_and(|least| edge.gain <= least);
+            if observer.round_finished(&model).is_break() || cut_short || no_edge {
+                break;
+            }
+        }
+        Ok(model)
+    }
+
+    /// Line 5 of Algorithm 1: appends the round's stages to the model, and returns their head.
+    fn update(&self, round: &mut Round, model: &mut Model) -> Result<Head> {
+        let (stages, previous) = (&mut model.stages, model.heads.last());
+        match self.settings.update {
+            _ if self.settings.method == Method::EndToEnd => {
+                round.exact_greedy(stages, self.settings.rounds, None)
+            }
+            _ if round.number == 1 && self.settings.first_block != FirstBlock::Trained => {
+                round.spoilt_first_block(stages)
+            }
+            Update::Exact => round.exact_greedy(stages, round.number, previous),
+            Update::Gradient => {
+                round.gradient_greedy(stages, previous, self.weak_learner.as_deref())
+            }
+        }
+    }
+}
+
+/// Each round has a stream of its own, so that it does not depend on how earlier ones were run.
+fn round_generator(seed: u64, round: usize) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(round as u64);
+    rng
+}

@@ -1,0 +1,79 @@
+//! What can go wrong in a fit or a prediction.
+
+use std::fmt::Display;
+
+/// The result of anything fallible in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a fit or a prediction failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error("`{name}` is {value}, but it must be {rule}")]
+    Setting {
+        name: &'static str,
+        value: String,
+        rule: &'static str,
+    },
+    #[error("expected {expected} {what}, got {got}")]
+    Mismatch {
+        what: &'static str,
+        expected: usize,
+        got: usize,
+    },
+    #[error("there are no rows, or no feature columns")]
+    Empty,
+    #[error("the feature in row {row}, column {column} (counted from 0) is not a finite number")]
+    NotFinite { row: usize, column: usize },
+    #[error("the label in row {row} (counted from 0) is {label}, but there are {classes} classes")]
+    Label {
+        row: usize,
+        label: usize,
+        classes: usize,
+    },
+    #[error("there is no round {round}: the model has rounds 1 to {rounds}")]
+    NoSuchRound { round: usize, rounds: usize },
+    #[error("the loss diverged in round {round}: lower the learning rate, or scale the features")]
+    Diverged { round: usize },
+    #[error(
+        "this fit needs at least {} MiB of memory, but may use {} MiB",
+        needed.div_ceil(1 << 20),
+        limit >> 20
+    )]
+    Memory { needed: u64, limit: u64 },
+    #[error("the engine does not support {0}")]
+    Unsupported(&'static str),
+    #[error("the engine failed: {0}")]
+    Engine(Box<dyn std::error::Error + Send + Sync>),
+    #[error("the weak learner failed: {0}")]
+    WeakLearner(Box<dyn std::error::Error + Send + Sync>),
+    #[error(transparent)]
+    Linfa(#[from] linfa::Error),
+}
+
+/// Fails with [`Error::Setting`] unless `holds`.
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    value: impl Display,
+    rule: &'static str,
+) -> Result<()> {
+    if holds {
+        return Ok(());
+    }
+    let value = value.to_string();
+    Err(Error::Setting { name, value, rule })
+}
+
+/// Fails with [`Error::Mismatch`] unless the two counts agree.
+pub(crate) fn expect_count(what: &'static str, expected: usize, got: usize) -> Result<()> {
+    if expected == got {
+        return Ok(());
+    }
+    Err(Error::Mismatch {
+        what,
+        expected,
+        got,
+    })
+}

@@ -1,0 +1,93 @@
+//! The outputs of frozen stages for one set of rows.
+//!
+//! They are computed once and kept, as far as memory allows. Layers past that point are computed
+//! again from the kept ones, for a window of rows at a time.
+
+use ndarray::{Array2, ArrayView2, s};
+
+use crate::engine::{Evaluator, Layers};
+use crate::error::Result;
+use crate::network::{Head, Stage};
+use crate::plan::{MAX_WINDOW_ROWS, Plan};
+
+pub(crate) struct Frozen<'a> {
+    evaluator: &'a dyn Evaluator,
+    plan: &'a Plan,
+    kept: Layers,
+    /// The last layer that fits in memory.
+    cache_depth: usize,
+}
+
+impl<'a> Frozen<'a> {
+    pub(crate) fn new(
+        evaluator: &'a dyn Evaluator,
+        plan: &'a Plan,
+        input: ArrayView2<f32>,
+        cache_depth: usize,
+    ) -> Result<Self> {
+        Ok(Self {
+            evaluator,
+            plan,
+            kept: Layers::new(evaluator, input)?,
+            cache_depth,
+        })
+    }
+
+    /// Computes and keeps the outputs of `stages`, which will not change again.
+    pub(crate) fn freeze(&mut self, stages: &[Stage]) -> Result<()> {
+        for depth in self.kept.depth() + 1..=stages.len().min(self.cache_depth) {
+            self.kept.extend(self.evaluator, &stages[..depth])?;
+            self.kept.retain(|layer| self.plan.is_needed(layer, depth));
+        }
+        Ok(())
+    }
+
+    /// The most batches that [`Self::with_layers`] should be asked for at once.
+    pub(crate) fn batches_at_once(&self, stages: &[Stage], batch_size: usize) -> usize {
+        if self.keeps(stages) {
+            MAX_WINDOW_ROWS.div_ceil(batch_size)
+        } else {
+            self.plan.window_rows(batch_size) / batch_size
+        }
+    }
+
+    /// Calls `visit` with the layers of `stages`, and the places of `rows` in them.
+    pub(crate) fn with_layers<T>(
+        &self,
+        stages: &[Stage],
+        rows: &[usize],
+        visit: impl FnOnce(&Layers, &[usize]) -> Result<T>,
+    ) -> Result<T> {
+        if self.keeps(stages) {
+            return visit(&self.kept, rows);
+        }
+        visit(&self.window(stages, rows)?, &Vec::from_iter(0..rows.len()))
+    }
+
+    /// The layers of `stages` for just these rows.
+    pub(crate) fn window(&self, stages: &[Stage], rows: &[usize]) -> Result<Layers> {
+        let mut window = self.kept.select(rows)?;
+        window.extend(self.evaluator, stages)?;
+        Ok(window)
+    }
+
+    /// Every row's scores from `head` on the last of `stages`.
+    pub(crate) fn scores(&self, stages: &[Stage], head: &Head) -> Result<Array2<f32>> {
+        if self.keeps(stages) {
+            return self.evaluator.scores(head, &self.kept);
+        }
+        let all = Vec::from_iter(0..self.kept.rows());
+        let mut scores = Array2::zeros((all.len(), head.bias.len()));
+        for rows in all.chunks(self.plan.window_rows(1)) {
+            let part = self.evaluator.scores(head, &self.window(stages, rows)?)?;
+            scores
+                .slice_mut(s![rows[0]..rows[0] + rows.len(), ..])
+                .assign(&part);
+        }
+        Ok(scores)
+    }
+
+    fn keeps(&self, stages: &[Stage]) -> bool {
+        self.kept.depth() == stages.len()
+    }
+}

@@ -1,0 +1,127 @@
+//! Algorithm 3: fit the block to the negative functional gradient, then fit the head.
+//!
+//! With `r_i` the gradient of row `i`'s loss in its scores, the algorithm minimises
+//! `Σ ⟨r_i, W g(x_i)⟩` over a bounded class. Unconstrained weights have no bound, so a penalty
+//! stands in for it: `Σ κ_i ‖W g(x_i)‖² / 2`, where `κ_i = ‖r_i‖₁ / 2` is of the order of the
+//! loss's curvature. That is a weighted least-squares fit. A line search then sets the size of
+//! `g`, and `η` multiplies it.
+
+use ndarray::{Array1, Array2, Axis};
+use rand::Rng;
+
+use crate::engine::Objective;
+use crate::error::Result;
+use crate::network::{Block, Head, Stage};
+use crate::portable;
+use crate::round::{Goal, Round};
+use crate::weak_learner::{WeakLearner, WeakTask};
+
+/// The line search tries 0, and the powers of √2 with these exponents.
+const LINE_SEARCH: std::ops::RangeInclusive<i32> = -16..=16;
+
+impl Round<'_, '_> {
+    /// Appends a stage and returns its head. The blocks are dense unless there is a `learner`.
+    pub(crate) fn gradient_greedy(
+        &mut self,
+        stages: &mut Vec<Stage>,
+        previous: Option<&Head>,
+        learner: Option<&dyn WeakLearner>,
+    ) -> Result<Head> {
+        let last = stages.len();
+        self.add_stage(stages);
+        let head = self.new_head(last + 1, previous);
+
+        let mut blocks = Stage {
+            shortcut: false,
+            step: 1.0,
+            ..stages[last].clone()
+        };
+        stages[last].branches.clear();
+        let before = self.frozen.scores(stages, &head)?;
+        let gradient = self.settings.loss.gradient(before.clone(), &self.examples);
+        match learner {
+            Some(learner) => {
+                self.fit_custom(&stages[..last], &mut blocks, &head, gradient, learner)?
+            }
+            None => self.fit_dense(&stages[..last], &mut blocks, &head, gradient)?,
+        }
+
+        let step = std::mem::replace(&mut stages[last].step, 1.0);
+        stages[last].branches = blocks.branches;
+        let change = self.frozen.scores(stages, &head)? - &before;
+        stages[last].step = step * self.line_search(&before, &change);
+        self.train_head(stages, head, 0.5..1.0)
+    }
+
+    fn fit_dense(
+        &mut self,
+        frozen: &[Stage],
+        blocks: &mut Stage,
+        head: &Head,
+        mut gradient: Array2<f32>,
+    ) -> Result<()> {
+        let mut weights = self.examples.relative_weights();
+        for (mut row, weight) in gradient.outer_iter_mut().zip(&mut weights) {
+            let curvature = (row.fold(0.0, |sum, r| sum + r.abs()) / 2.0).max(f32::MIN_POSITIVE);
+            row /= -curvature;
+            *weight *= curvature;
+        }
+        let goal = Goal {
+            objective: Objective::Regress,
+            targets: gradient,
+            weights,
+            span: 0.0..0.5,
+        };
+        let mut linear_part = head.clone();
+        linear_part.bias.fill(0.0);
+        self.train(
+            frozen,
+            std::slice::from_mut(blocks),
+            &mut linear_part,
+            &goal,
+        )
+    }
+
+    fn fit_custom(
+        &mut self,
+        frozen: &[Stage],
+        blocks: &mut Stage,
+        head: &Head,
+        gradient: Array2<f32>,
+        learner: &dyn WeakLearner,
+    ) -> Result<()> {
+        let weights = Array1::from(self.examples.relative_weights()).insert_axis(Axis(1));
+        let mut descent = -(gradient * weights).dot(&head.weight);
+        let all = Vec::from_iter(0..self.examples.rows());
+        let layers = self
+            .frozen
+            .with_layers(frozen, &all, |layers, _| layers.to_host())?;
+        for branch in &mut blocks.branches {
+            let inputs = portable::read(&branch.source, &layers)?;
+            branch.block = Block::Custom(learner.fit(&WeakTask {
+                inputs: inputs.view(),
+                descent: descent.view(),
+                seed: self.rng.r#gen(),
+            })?);
+            descent -= &portable::transform(&branch.block, inputs.view(), blocks.width)?;
+        }
+        Ok(())
+    }
+
+    /// The multiple of `change` that, added to the scores `before`, gives the least loss.
+    fn line_search(&self, before: &Array2<f32>, change: &Array2<f32>) -> f32 {
+        let loss_at = |size: f32| {
+            let scores = change * size + before;
+            self.settings.loss.score(scores.view(), &self.examples).loss
+        };
+        // The loss is convex in the size, so the search ends at its first rise.
+        let mut best = (0.0, loss_at(0.0));
+        for size in LINE_SEARCH.map(|exponent| 2.0_f32.sqrt().powi(exponent)) {
+            match loss_at(size) {
+                loss if loss < best.1 => best = (size, loss),
+                _ => break,
+            }
+        }
+        best.0
+    }
+}

@@ -1,0 +1,235 @@
+//! One round of Algorithm 1: its exact greedy update, and the epochs that every update runs.
+
+use std::ops::Range;
+
+use ndarray::{Array1, Array2, Axis};
+use rand::Rng;
+use rand::seq::{SliceRandom, index};
+use rand_chacha::ChaCha8Rng;
+
+use crate::engine::{Engine, Objective, Problem, Steps};
+use crate::error::{Error, Result};
+use crate::examples::Examples;
+use crate::frozen::Frozen;
+use crate::init;
+use crate::network::{Block, Head, Rescale, Stage};
+use crate::observer::{Observer, Progress};
+use crate::plan::Plan;
+use crate::schedule::Rates;
+use crate::settings::{FirstBlock, Settings};
+
+/// Enough rows to estimate the features' means to within a few hundredths of their spread.
+const NORMALIZING_ROWS: usize = 4096;
+
+/// What a round works with.
+pub(crate) struct Round<'a, 'f> {
+    pub(crate) number: usize,
+    pub(crate) rounds: usize,
+    pub(crate) settings: &'a Settings,
+    pub(crate) plan: &'a Plan,
+    pub(crate) engine: &'a dyn Engine,
+    pub(crate) examples: Examples<'a>,
+    pub(crate) frozen: &'a mut Frozen<'f>,
+    pub(crate) observer: &'a mut dyn Observer,
+    pub(crate) rng: ChaCha8Rng,
+    /// Set when the observer has ended the fit.
+    pub(crate) cut_short: bool,
+}
+
+/// What the scores are trained toward.
+pub(crate) struct Goal {
+    pub(crate) objective: Objective,
+    /// For [`Objective::Regress`], each row's wanted scores. Otherwise it has no columns.
+    pub(crate) targets: Array2<f32>,
+    pub(crate) weights: Vec<f32>,
+    /// The part of the round, from 0 to 1, that training toward this goal takes up.
+    pub(crate) span: Range<f64>,
+}
+
+impl Round<'_, '_> {
+    /// Algorithm 2: appends stages up to `depth`, and trains them together with a head.
+    pub(crate) fn exact_greedy(
+        &mut self,
+        stages: &mut Vec<Stage>,
+        depth: usize,
+        previous: Option<&Head>,
+    ) -> Result<Head> {
+        let earlier = stages.len();
+        while stages.len() < depth {
+            self.add_stage(stages);
+        }
+        let mut head = self.new_head(depth, previous.filter(|_| self.settings.carry_head));
+        let (frozen, new) = stages.split_at_mut(earlier);
+        self.train(frozen, new, &mut head, &self.labels_goal(0.0..1.0))?;
+        self.normalize(stages, &mut head)?;
+        Ok(head)
+    }
+
+    /// Appends a first block that is frozen untrained, and trains a head on it.
+    pub(crate) fn spoilt_first_block(&mut self, stages: &mut Vec<Stage>) -> Result<Head> {
+        self.add_stage(stages);
+        for branch in &mut stages[0].branches {
+            if let (Block::Dense(dense), FirstBlock::Zero) =
+                (&mut branch.block, self.settings.first_block)
+            {
+                dense.weight.fill(0.0);
+            }
+        }
+        let head = self.new_head(1, None);
+        self.train_head(stages, head, 0.0..1.0)
+    }
+
+    /// Freezes the last stage, and trains `head` on its output.
+    pub(crate) fn train_head(
+        &mut self,
+        stages: &mut [Stage],
+        mut head: Head,
+        span: Range<f64>,
+    ) -> Result<Head> {
+        self.normalize(stages, &mut head)?;
+        self.frozen.freeze(stages)?;
+        self.train(stages, &mut [], &mut head, &self.labels_goal(span))?;
+        Ok(head)
+    }
+
+    pub(crate) fn add_stage(&mut self, stages: &mut Vec<Stage>) {
+        let number = stages.len() + 1;
+        stages.push(init::stage(number, self.plan, self.settings, &mut self.rng));
+    }
+
+    pub(crate) fn new_head(&mut self, depth: usize, carried: Option<&Head>) -> Head {
+        let width = self.plan.wiring(depth).width;
+        init::head(self.examples.classes, width, carried, &mut self.rng)
+    }
+
+    fn labels_goal(&self, span: Range<f64>) -> Goal {
+        Goal {
+            objective: Objective::Classify {
+                loss: self.settings.loss,
+                label_smoothing: self.settings.label_smoothing,
+            },
+            targets: Array2::zeros((self.examples.rows(), 0)),
+            weights: self.examples.relative_weights(),
+            span,
+        }
+    }
+
+    /// Runs the epochs on `stages` and `head`, which follow the `frozen` stages.
+    pub(crate) fn train(
+        &mut self,
+        frozen: &[Stage],
+        stages: &mut [Stage],
+        head: &mut Head,
+        goal: &Goal,
+    ) -> Result<()> {
+        let settings = self.settings;
+        let mut order = Vec::from_iter(0..self.examples.rows());
+        let batch_size = settings.batch_size.min(order.len());
+        let [head_dropout, input_dropout] = [settings.dropout, settings.input_dropout]
+            .map(|share| init::dropout_table(share, self.plan.widest(), &mut self.rng));
+        let mut trainer = self.engine.trainer(&Problem {
+            frozen_layers: frozen.len() + 1,
+            stages,
+            head,
+            objective: goal.objective,
+            optimizer: settings.optimizer,
+            weight_decay: settings.weight_decay,
+            batch_size,
+            head_dropout: head_dropout.as_deref(),
+            input_dropout: input_dropout.as_deref(),
+        })?;
+        let total_steps = settings
+            .epochs
+            .saturating_mul(order.len().div_ceil(batch_size));
+        let mut schedule = Rates::new(settings.schedule, settings.learning_rate, total_steps);
+        let at_once = self.frozen.batches_at_once(frozen, batch_size);
+
+        'epochs: for _ in 0..settings.epochs {
+            order.shuffle(&mut self.rng);
+            let mut left = &order[..];
+            while !left.is_empty() {
+                let rates = schedule.ahead(at_once.min(left.len().div_ceil(batch_size)));
+                let rows;
+                (rows, left) = left.split_at(left.len().min(rates.len() * batch_size));
+                let losses =
+                    self.with_steps(frozen, rows, &rates, goal, |steps| trainer.run(steps))?;
+                if !losses.iter().all(|loss| loss.is_finite()) {
+                    return Err(Error::Diverged { round: self.number });
+                }
+                schedule.record(&losses);
+                self.report(&goal.span, schedule.share_done());
+                if self.cut_short {
+                    break 'epochs;
+                }
+            }
+        }
+        trainer.store(stages, head)
+    }
+
+    fn with_steps<T>(
+        &mut self,
+        frozen: &[Stage],
+        rows: &[usize],
+        rates: &[f32],
+        goal: &Goal,
+        run: impl FnOnce(&Steps) -> Result<T>,
+    ) -> Result<T> {
+        let labels = Vec::from_iter(rows.iter().map(|&row| self.examples.labels[row]));
+        let weights = Vec::from_iter(rows.iter().map(|&row| goal.weights[row]));
+        let targets = Vec::from_iter(rows.iter().flat_map(|&row| goal.targets.row(row)).copied());
+        let offset = |_| self.rng.r#gen::<u32>() as usize % init::DROPOUT_MASKS;
+        let dropout_offsets = Vec::from_iter(rows.iter().map(offset));
+        self.frozen.with_layers(frozen, rows, |layers, rows| {
+            run(&Steps {
+                layers,
+                rows,
+                labels: &labels,
+                targets: &targets,
+                weights: &weights,
+                dropout_offsets: &dropout_offsets,
+                rates,
+            })
+        })
+    }
+
+    fn report(&mut self, span: &Range<f64>, share_of_span: f64) {
+        let progress = Progress {
+            round: self.number,
+            rounds: self.rounds,
+            share_done: span.start + share_of_span * (span.end - span.start),
+        };
+        self.cut_short |= self.observer.progress(progress).is_break();
+    }
+
+    /// Centres and scales the last stage's output, and changes `head` so that the scores stay.
+    fn normalize(&mut self, stages: &mut [Stage], head: &mut Head) -> Result<()> {
+        if !self.settings.normalize {
+            return Ok(());
+        }
+        let rows = self.examples.rows();
+        let sample = index::sample(&mut self.rng, rows, rows.min(NORMALIZING_ROWS)).into_vec();
+        let mut sum = Array1::<f64>::zeros(head.weight.ncols());
+        let mut square_sum = 0.0;
+        for rows in sample.chunks(self.plan.window_rows(1)) {
+            let layers = self.frozen.window(stages, rows)?;
+            let features = layers.untyped(stages.len())?.to_array()?.mapv(f64::from);
+            sum += &features.sum_axis(Axis(0));
+            square_sum += features.fold(0.0, |total, value| total + value * value);
+        }
+        let mean = sum / sample.len() as f64;
+        let variance = (square_sum / sample.len() as f64 - mean.dot(&mean)) / mean.len() as f64;
+        // Constant features have nothing to scale up but rounding noise.
+        let spread = if variance > 1e-10 {
+            variance.sqrt() as f32
+        } else {
+            1.0
+        };
+
+        let centre = mean.mapv(|value| value as f32);
+        head.bias += &head.weight.dot(&centre);
+        head.weight *= spread;
+        let factor = spread.recip();
+        stages[stages.len() - 1].rescale = Some(Rescale { centre, factor });
+        Ok(())
+    }
+}
