@@ -1,0 +1,32 @@
+//! The libtorch engine for [`genboost_boost`], on a CPU or a CUDA device.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use genboost_boost::{Booster, Examples, Settings, Training};
+//! use genboost_models::{Device, TorchEngine};
+//! use ndarray::array;
+//!
+//! let x = array![[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]];
+//! let y = array![0, 1, 1, 0];
+//! let mut settings = Settings::default();
+//! (settings.rounds, settings.width, settings.epochs) = (2, 16, 100);
+//!
+//! let booster = Booster::new(settings, Arc::new(TorchEngine::new(Device::Cpu, 1)?))?;
+//! let model = booster.train(Training::new(Examples::new(x.view(), y.view(), 2)?))?;
+//! assert_eq!(model.classify(x.view())?, y);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Building needs `LIBTORCH` to name the `torch` folder of PyTorch 2.11.0. A binary finds the
+//! libraries through `LD_LIBRARY_PATH`, or through a build script like this crate's.
+
+mod block;
+mod device;
+mod engine;
+mod stage;
+mod tensors;
+mod trainer;
+
+pub use device::{Device, DeviceError};
+pub use engine::TorchEngine;

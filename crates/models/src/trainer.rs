@@ -1,0 +1,159 @@
+//! Optimiser steps with autograd.
+//!
+//! Labels and row numbers go to the device once for a whole run of steps, and the losses come
+//! back once at its end, so no step waits for the host.
+
+use genboost_boost::engine::{Objective, Problem, Steps, Trainer};
+use genboost_boost::network::{Head, Stage};
+use genboost_boost::{Loss, Optimizer};
+use ndarray::{ArrayView1, Ix1};
+use tch::{COptimizer, Device, Kind, Reduction, Tensor};
+
+use crate::block::Linear;
+use crate::stage::{Batch, Rows, TorchStage, masked};
+use crate::tensors::{Result, download, indices, unsupported, upload};
+
+const ADAM_EPSILON: f64 = 1e-8;
+const DECAYED_GROUP: usize = 0;
+const UNDECAYED_GROUP: usize = 1;
+
+pub(crate) struct TorchTrainer {
+    device: Device,
+    stages: Vec<TorchStage>,
+    head: Linear,
+    objective: Objective,
+    optimizer: COptimizer,
+    batch_size: usize,
+    head_dropout: Option<Tensor>,
+    input_dropout: Option<Tensor>,
+}
+
+impl TorchTrainer {
+    pub(crate) fn new(problem: &Problem, device: Device) -> Result<Self> {
+        let stages = problem
+            .stages
+            .iter()
+            .map(|stage| TorchStage::new(stage, device));
+        let stages = stages.collect::<Result<Vec<_>>>()?;
+        let head = Linear::head(problem.head, device)?;
+
+        let decay = problem.weight_decay;
+        let mut optimizer = match problem.optimizer {
+            Optimizer::Sgd { momentum } => COptimizer::sgd(0.0, momentum, 0.0, decay, false)?,
+            Optimizer::AdamW { beta1, beta2 } => {
+                COptimizer::adamw(0.0, beta1, beta2, decay, ADAM_EPSILON, false)?
+            }
+            _ => return Err(unsupported("this optimiser")),
+        };
+        let trains_head = problem.objective != Objective::Regress;
+        let head_weights = head.parameters().into_iter().filter(|_| trains_head);
+        for weight in stages
+            .iter()
+            .flat_map(TorchStage::weights)
+            .chain(head_weights)
+        {
+            optimizer.add_parameters(&weight.f_set_requires_grad(true)?, DECAYED_GROUP)?;
+        }
+        for alpha in stages.iter().flat_map(TorchStage::alphas) {
+            optimizer.add_parameters(&alpha.f_set_requires_grad(true)?, UNDECAYED_GROUP)?;
+            optimizer.set_weight_decay_group(UNDECAYED_GROUP, 0.0)?;
+        }
+
+        let table = |table: Option<&[f32]>| table.map(|t| upload(ArrayView1::from(t), device));
+        Ok(Self {
+            device,
+            stages,
+            head,
+            objective: problem.objective,
+            optimizer,
+            batch_size: problem.batch_size,
+            head_dropout: table(problem.head_dropout).transpose()?,
+            input_dropout: table(problem.input_dropout).transpose()?,
+        })
+    }
+
+    fn take_steps(&mut self, steps: &Steps) -> Result<Vec<f32>> {
+        let batches = |values: Tensor| values.f_split(self.batch_size as i64, 0);
+        let rows = batches(indices(steps.rows, self.device)?)?;
+        let offsets = batches(indices(steps.dropout_offsets, self.device)?)?;
+        let weights = batches(upload(ArrayView1::from(steps.weights), self.device)?)?;
+        let targets = batches(match self.objective {
+            Objective::Regress => upload(ArrayView1::from(steps.targets), self.device)?
+                .f_view([steps.rows.len() as i64, -1])?,
+            _ => indices(steps.labels, self.device)?,
+        })?;
+        let weighted = steps.weights.iter().any(|&weight| weight != 1.0);
+
+        let mut losses = Vec::with_capacity(steps.rates.len());
+        for (step, (rows, &rate)) in rows.into_iter().zip(steps.rates).enumerate() {
+            let offsets = &offsets[step];
+            let mut batch = Batch::new(steps.layers, Rows::Listed(rows));
+            batch.input_dropout = self.input_dropout.as_ref().map(|table| (table, offsets));
+            for stage in &self.stages {
+                stage.forward(&mut batch)?;
+            }
+            let head_dropout = self.head_dropout.as_ref().map(|table| (table, offsets));
+            let scores = self.head.forward(&masked(batch.last()?, head_dropout)?)?;
+            let mut by_row = row_losses(self.objective, &scores, &targets[step])?;
+            if weighted {
+                by_row = by_row.f_mul(&weights[step])?;
+            }
+            let mut loss = by_row.f_mean(Kind::Float)?;
+            if let Objective::Classify {
+                loss: Loss::Exponential,
+                ..
+            } = self.objective
+            {
+                loss = loss.f_log1p()?;
+            }
+
+            self.optimizer.zero_grad()?;
+            loss.f_backward()?;
+            self.optimizer.set_learning_rate(rate.into())?;
+            self.optimizer.step()?;
+            losses.push(loss.f_detach()?);
+        }
+        Ok(download(&Tensor::f_stack(&losses, 0)?, Ix1(losses.len()))?.to_vec())
+    }
+}
+
+impl Trainer for TorchTrainer {
+    fn run(&mut self, steps: &Steps) -> genboost_boost::Result<Vec<f32>> {
+        Ok(tch::with_grad(|| self.take_steps(steps))?)
+    }
+
+    fn store(&self, stages: &mut [Stage], head: &mut Head) -> genboost_boost::Result<()> {
+        for (trained, stage) in self.stages.iter().zip(stages) {
+            trained.store(stage)?;
+        }
+        Ok(self.head.store(&mut head.weight, &mut head.bias)?)
+    }
+}
+
+fn row_losses(objective: Objective, scores: &Tensor, targets: &Tensor) -> Result<Tensor> {
+    let row_sums = |terms: Tensor| terms.f_sum_dim_intlist(1, false, Kind::Float);
+    Ok(match objective {
+        Objective::Classify {
+            loss: Loss::CrossEntropy,
+            label_smoothing,
+        } => scores.f_cross_entropy_loss::<Tensor>(
+            targets,
+            None,
+            Reduction::None,
+            -1,
+            label_smoothing,
+        )?,
+        Objective::Classify {
+            loss: Loss::Exponential,
+            ..
+        } => {
+            let labels = targets.f_unsqueeze(1)?;
+            let costs = scores
+                .f_sub(&scores.f_gather(1, &labels, false)?)?
+                .f_exp()?;
+            row_sums(costs.f_scatter_value(1, &labels, 0.0)?)?
+        }
+        Objective::Regress => row_sums(scores.f_sub(targets)?.f_square()?)?.f_mul_scalar(0.5)?,
+        _ => return Err(unsupported("this loss")),
+    })
+}
