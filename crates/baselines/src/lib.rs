@@ -1,0 +1,31 @@
+//! The classifiers that generalized boosting is compared with.
+//!
+//! - [`AdaBoostParams`] runs linfa's SAMME over linfa's trees or over one-hidden-layer networks.
+//! - [`XgBoostParams`] runs the real XGBoost, whose shared library is loaded on first use.
+//!
+//! Both implement linfa's `Fit`, and their models implement linfa's `Predict` and [`Ensemble`],
+//! which checks its input and predicts after any round. Labels are any `usize` values.
+//!
+//! ```
+//! use genboost_baselines::{AdaBoostParams, Ensemble};
+//! use linfa::prelude::*;
+//! use ndarray::{Array1, Array2, array};
+//!
+//! let x = Array2::from_shape_fn((100, 1), |(row, _)| row as f32);
+//! let y = Array1::from_shape_fn(100, |row| usize::from(row >= 50));
+//! let model = AdaBoostParams::over_trees(1).fit(&Dataset::new(x, y))?;
+//! assert_eq!(model.classify(array![[10.0], [90.0]].view())?, array![0, 1]);
+//! # Ok::<(), genboost_baselines::Error>(())
+//! ```
+
+mod adaboost;
+mod ensemble;
+mod error;
+mod linfa_traits;
+mod schema;
+mod xgboost;
+
+pub use adaboost::{AdaBoost, AdaBoostParams};
+pub use ensemble::Ensemble;
+pub use error::{Error, Result};
+pub use xgboost::{XgBoost, XgBoostParams};
