@@ -90,7 +90,8 @@ pub enum Objective {
         /// The share of the target spread over all classes, as in PyTorch's cross-entropy.
         label_smoothing: f64,
     },
-    /// Half the squared distance from the scores to [`Steps::targets`]. The head stays fixed.
+    /// Huber's loss from each score to [`Steps::targets`], summed over the classes: half the
+    /// square of a difference up to 1, and linear beyond. The head stays fixed.
     Regress,
 }
 

@@ -3,8 +3,8 @@
 //! With `r_i` the gradient of row `i`'s loss in its scores, the algorithm minimises
 //! `Σ ⟨r_i, W g(x_i)⟩` over a bounded class. Unconstrained weights have no bound, so a penalty
 //! stands in for it: `Σ κ_i ‖W g(x_i)‖² / 2`, where `κ_i = ‖r_i‖₁ / 2` is of the order of the
-//! loss's curvature. That is a weighted least-squares fit. A line search then sets the size of
-//! `g`, and `η` multiplies it.
+//! loss's curvature. That is a weighted least-squares fit, here with Huber's linear tails to keep
+//! the steps bounded. A line search then sets the size of `g`, and `η` multiplies it.
 
 use ndarray::{Array1, Array2, Axis};
 use rand::Rng;
@@ -15,6 +15,9 @@ use crate::network::{Block, Head, Stage};
 use crate::portable;
 use crate::round::{Goal, Round};
 use crate::weak_learner::{WeakLearner, WeakTask};
+
+/// Caps a row's weight, which the exponential loss does not bound, so that steps stay stable.
+const MAX_WEIGHT: f32 = 10.0;
 
 /// The line search tries 0, and the powers of √2 with these exponents.
 const LINE_SEARCH: std::ops::RangeInclusive<i32> = -16..=16;
@@ -66,6 +69,10 @@ impl Round<'_, '_> {
             row /= -curvature;
             *weight *= curvature;
         }
+        let excess = (weights.iter().sum::<f32>() / weights.len() as f32).max(1.0);
+        for weight in &mut weights {
+            *weight = (*weight / excess).min(MAX_WEIGHT);
+        }
         let goal = Goal {
             objective: Objective::Regress,
             targets: gradient,
@@ -74,6 +81,9 @@ impl Round<'_, '_> {
         };
         let mut linear_part = head.clone();
         linear_part.bias.fill(0.0);
+        // Only the direction of `g` is wanted here. At a new head's size, the rate suits it.
+        let row_square = head.weight.pow2().sum() / head.bias.len() as f32;
+        linear_part.weight /= (3.0 * row_square).sqrt().max(f32::MIN_POSITIVE);
         self.train(
             frozen,
             std::slice::from_mut(blocks),

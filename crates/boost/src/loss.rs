@@ -14,7 +14,8 @@ pub enum Loss {
     #[default]
     CrossEntropy,
     /// `Σ_{k≠y} exp(s_k - s_y)`. Its gradient has no bound, so a step descends
-    /// `ln(1 + the batch's mean)`, which points the same way and does not diverge.
+    /// `ln(1 + the batch's mean)`, which points the same way. One row can still dominate a
+    /// step: with many classes, use about a fifth of cross-entropy's learning rate.
     Exponential,
 }
 

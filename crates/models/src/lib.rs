@@ -24,6 +24,7 @@
 mod block;
 mod device;
 mod engine;
+mod loss;
 mod stage;
 mod tensors;
 mod trainer;

@@ -3,13 +3,14 @@
 //! Labels and row numbers go to the device once for a whole run of steps, and the losses come
 //! back once at its end, so no step waits for the host.
 
+use genboost_boost::Optimizer;
 use genboost_boost::engine::{Objective, Problem, Steps, Trainer};
 use genboost_boost::network::{Head, Stage};
-use genboost_boost::{Loss, Optimizer};
 use ndarray::{ArrayView1, Ix1};
-use tch::{COptimizer, Device, Kind, Reduction, Tensor};
+use tch::{COptimizer, Device, Tensor};
 
 use crate::block::Linear;
+use crate::loss::batch_loss;
 use crate::stage::{Batch, Rows, TorchStage, masked};
 use crate::tensors::{Result, download, indices, unsupported, upload};
 
@@ -94,18 +95,8 @@ impl TorchTrainer {
             }
             let head_dropout = self.head_dropout.as_ref().map(|table| (table, offsets));
             let scores = self.head.forward(&masked(batch.last()?, head_dropout)?)?;
-            let mut by_row = row_losses(self.objective, &scores, &targets[step])?;
-            if weighted {
-                by_row = by_row.f_mul(&weights[step])?;
-            }
-            let mut loss = by_row.f_mean(Kind::Float)?;
-            if let Objective::Classify {
-                loss: Loss::Exponential,
-                ..
-            } = self.objective
-            {
-                loss = loss.f_log1p()?;
-            }
+            let weights = weighted.then(|| &weights[step]);
+            let loss = batch_loss(self.objective, &scores, &targets[step], weights)?;
 
             self.optimizer.zero_grad()?;
             loss.f_backward()?;
@@ -128,32 +119,4 @@ impl Trainer for TorchTrainer {
         }
         Ok(self.head.store(&mut head.weight, &mut head.bias)?)
     }
-}
-
-fn row_losses(objective: Objective, scores: &Tensor, targets: &Tensor) -> Result<Tensor> {
-    let row_sums = |terms: Tensor| terms.f_sum_dim_intlist(1, false, Kind::Float);
-    Ok(match objective {
-        Objective::Classify {
-            loss: Loss::CrossEntropy,
-            label_smoothing,
-        } => scores.f_cross_entropy_loss::<Tensor>(
-            targets,
-            None,
-            Reduction::None,
-            -1,
-            label_smoothing,
-        )?,
-        Objective::Classify {
-            loss: Loss::Exponential,
-            ..
-        } => {
-            let labels = targets.f_unsqueeze(1)?;
-            let costs = scores
-                .f_sub(&scores.f_gather(1, &labels, false)?)?
-                .f_exp()?;
-            row_sums(costs.f_scatter_value(1, &labels, 0.0)?)?
-        }
-        Objective::Regress => row_sums(scores.f_sub(targets)?.f_square()?)?.f_mul_scalar(0.5)?,
-        _ => return Err(unsupported("this loss")),
-    })
 }
