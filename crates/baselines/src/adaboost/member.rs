@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use genboost_boost::{Booster, Engine, Examples, Method, Model, Settings, Training};
-use linfa::traits::{Fit, Predict};
-use linfa::{Dataset, ParamGuard};
-use linfa_trees::DecisionTree;
+use linfa::Dataset;
 use ndarray::{Array1, ArrayView2, Ix1};
 
+use super::tree::Tree;
 use crate::Result;
 
 #[derive(Clone, Debug)]
@@ -31,8 +30,8 @@ impl Learner {
     ) -> Result<Member> {
         match self {
             Self::Tree { depth } => {
-                let params = DecisionTree::params().max_depth(Some(*depth)).check()?;
-                Ok(Member::Tree(params.fit(resample)?))
+                let (x, y) = (resample.records.view(), resample.targets.view());
+                Ok(Member::Tree(Tree::grow(x, y, *depth)?))
             }
             Self::Network { settings, engine } => {
                 // The first round of boosting is a network with one hidden layer.
@@ -54,7 +53,7 @@ impl Learner {
 
 #[derive(Debug)]
 pub(super) enum Member {
-    Tree(DecisionTree<f32, usize>),
+    Tree(Tree),
     Network {
         model: Box<Model>,
         engine: Arc<dyn Engine>,
@@ -64,7 +63,7 @@ pub(super) enum Member {
 impl Member {
     pub(super) fn classify(&self, x: ArrayView2<f32>) -> Result<Array1<usize>> {
         match self {
-            Self::Tree(tree) => Ok(tree.predict(&x)),
+            Self::Tree(tree) => Ok(x.outer_iter().map(|row| tree.classify(row)).collect()),
             Self::Network { model, engine } => Ok(model.classify_with(&**engine, x)?),
         }
     }

@@ -5,6 +5,7 @@
 
 mod bridge;
 mod member;
+mod tree;
 
 use std::sync::Arc;
 
@@ -18,7 +19,7 @@ use member::{Learner, Member};
 
 /// linfa reserves room for every round before it starts.
 const MAX_ROUNDS: usize = 1_000_000;
-/// linfa's trees grow by recursion.
+/// Trees grow by recursion.
 const MAX_DEPTH: usize = 256;
 
 /// How to train an [`AdaBoost`] model.
@@ -37,8 +38,8 @@ pub struct AdaBoostParams {
 impl AdaBoostParams {
     /// AdaBoost over linfa's decision trees of at most `depth` levels.
     ///
-    /// linfa's trees settle equally good splits and leaf labels in `HashMap` order, so two fits with
-    /// one seed can differ.
+    /// With three classes or more, linfa's choice among equally good splits depends on `HashMap`
+    /// order, so two fits with one seed can differ.
     pub fn over_trees(depth: usize) -> Self {
         Self::over(Learner::Tree { depth })
     }

@@ -49,6 +49,22 @@ fn every_way_to_predict_agrees() {
 }
 
 #[test]
+fn with_two_classes_a_seed_gives_one_result() {
+    let (x, y) = bands(200, 2, 0);
+    let mut params = AdaBoostParams::over_trees(2);
+    let first = params.train(x.view(), y.view()).unwrap();
+    assert_eq!(
+        params.train(x.view(), y.view()).unwrap().weights(),
+        first.weights()
+    );
+    params.seed = 1;
+    assert_ne!(
+        params.train(x.view(), y.view()).unwrap().weights(),
+        first.weights()
+    );
+}
+
+#[test]
 fn a_perfect_member_ends_training() {
     let y = Array1::from_shape_fn(40, |row| row % 2);
     let x = Array2::from_shape_fn((40, 1), |(row, _)| y[row] as f32);
