@@ -1,0 +1,48 @@
+//! What a record says about the computer. Nothing here identifies it or its user.
+
+use std::num::NonZero;
+use std::{env, fs, thread};
+
+use serde::{Deserialize, Serialize};
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hardware {
+    pub cpu: String,
+    pub cores: usize,
+    pub memory_bytes: u64,
+    pub os: String,
+    pub arch: String,
+}
+
+impl Hardware {
+    pub fn detect() -> Self {
+        let wanted = RefreshKind::nothing()
+            .with_cpu(CpuRefreshKind::nothing())
+            .with_memory(MemoryRefreshKind::nothing().with_ram());
+        let system = System::new_with_specifics(wanted);
+        let cpu = system.cpus().first().map_or("unknown", |cpu| cpu.brand());
+        Self {
+            cpu: cpu.trim().to_owned(),
+            cores: cores(),
+            memory_bytes: system.total_memory(),
+            os: env::consts::OS.to_owned(),
+            arch: env::consts::ARCH.to_owned(),
+        }
+    }
+}
+
+/// The cores that this process may use, within its affinity mask and its container's quota.
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// This process's largest resident size so far. Linux only.
+pub fn peak_memory_bytes() -> Option<u64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let kibibytes: u64 = line.split_whitespace().next()?.parse().ok()?;
+    Some(kibibytes * 1024)
+}

@@ -1,0 +1,84 @@
+//! What a finished run leaves behind.
+
+use serde::{Deserialize, Serialize};
+
+use crate::machine::Hardware;
+use crate::run::Run;
+
+/// The version of the record's layout. Fields may be added, with defaults, within a version.
+pub const FORMAT: u32 = 1;
+
+/// One finished run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub format: u32,
+    pub id: String,
+    pub scale: String,
+    pub reduced: bool,
+    /// Whether the data is not the paper's: a stand-in, or files that are not the publisher's.
+    pub stand_in: bool,
+    pub run: Run,
+    /// The run's settings with the defaults that the library filled in.
+    pub full_settings: serde_json::Value,
+    pub trained_rows: usize,
+    pub scored_rows: usize,
+    /// On the hold-out for a search run, on the test rows for a final one.
+    pub scores: Vec<RoundScore>,
+    pub version: String,
+    /// Absent if the binary was not built in a git checkout.
+    pub commit: Option<String>,
+    pub engine: String,
+    pub threads: usize,
+    pub hardware: Hardware,
+    /// RFC 3339 in UTC, which sorts as text.
+    pub finished: String,
+    /// Training and scoring, without loading the data.
+    pub seconds: f64,
+    /// The process's largest resident size, where the system tells it.
+    pub peak_memory_bytes: Option<u64>,
+}
+
+/// How well the model cut after `round` predicts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RoundScore {
+    /// Counted from 1.
+    pub round: usize,
+    /// In percent.
+    pub accuracy: f64,
+}
+
+impl RoundScore {
+    /// From the share of rows that are right. Six decimals tell apart a hundred million rows.
+    pub fn new(round: usize, share: f64) -> Self {
+        Self {
+            round,
+            accuracy: (share * 1e8).round() / 1e6,
+        }
+    }
+}
+
+impl Record {
+    /// Whether the record is of the run that it claims, and has scores that can be true.
+    pub fn is_sound(&self) -> bool {
+        let possible = |s: &RoundScore| s.round > 0 && (0.0..=100.0).contains(&s.accuracy);
+        self.id == self.run.id() && !self.scores.is_empty() && self.scores.iter().all(possible)
+    }
+
+    /// The most accurate round, and the earliest of equals. Only for search runs: to take it
+    /// from a final run would be to choose on the test rows.
+    pub fn best(&self) -> Option<RoundScore> {
+        let scores = self.scores.iter().copied();
+        scores.reduce(|best, next| {
+            if next.accuracy > best.accuracy {
+                next
+            } else {
+                best
+            }
+        })
+    }
+
+    /// The score of the whole model.
+    pub fn last(&self) -> Option<RoundScore> {
+        self.scores.last().copied()
+    }
+}

@@ -1,0 +1,120 @@
+//! A run that fails or is killed harms only itself.
+
+use crate::sandbox::{Sandbox, TINY, assert_has};
+
+fn with_dense(setting: &str) -> Sandbox {
+    Sandbox::with_experiment(&format!(
+        "{TINY}\n[[settings]]\nmethods = [\"dense\"]\n{setting}"
+    ))
+}
+
+#[test]
+fn a_diverging_run_fails_alone_and_sets_the_exit_code() {
+    let sandbox = with_dense("learning_rate = 1e30");
+    let finished = sandbox.try_experiment("--jobs 1");
+    assert_eq!(finished.code, Some(1));
+    assert_has(&finished.stderr, "sim1 dense search failed: ");
+    assert_eq!(sandbox.cell("sim1", "dense")["note"], "a run failed");
+    assert_ne!(sandbox.cell("sim1", "std")["accuracy"], "");
+}
+
+#[test]
+fn a_damaged_data_file_is_named_and_the_rest_runs() {
+    let sandbox = Sandbox::with_experiment(&TINY.replace("[datasets]", "[datasets]\nletter = {}"));
+    sandbox.write(
+        "data/letter/letter-recognition.data",
+        "<html>Not found</html>",
+    );
+    let finished = sandbox.try_experiment("--method std");
+    assert_eq!(finished.code, Some(1));
+    assert_has(&finished.stderr, "letter-recognition.data");
+    assert_eq!(sandbox.cell("letter", "std")["accuracy"], "");
+    assert_ne!(sandbox.cell("sim1", "std")["accuracy"], "");
+}
+
+#[cfg(target_os = "linux")]
+mod kills {
+    use std::process::{Child, Stdio};
+    use std::thread::sleep;
+    use std::time::Duration;
+
+    use sysinfo::{Pid, ProcessStatus, ProcessesToUpdate, System};
+
+    use super::*;
+
+    /// The harness, killed when the test ends, however it ends.
+    struct Harness(Child);
+
+    impl Drop for Harness {
+        fn drop(&mut self) {
+            let _ = self.0.kill();
+            let _ = self.0.wait();
+        }
+    }
+
+    fn wait_for<T>(what: &str, mut look: impl FnMut(&System) -> Option<T>) -> T {
+        let mut system = System::new();
+        for _ in 0..3000 {
+            system.refresh_processes(ProcessesToUpdate::All, true);
+            if let Some(found) = look(&system) {
+                return found;
+            }
+            sleep(Duration::from_millis(100));
+        }
+        panic!("gave up waiting for {what}");
+    }
+
+    /// Starts a `dense` that never ends. Once `std` is done, returns the one worker left.
+    fn start_endless(sandbox: &Sandbox) -> (Harness, Pid) {
+        let mut command = sandbox.command("--experiment experiment.toml --out out --jobs 2");
+        let harness = Harness(
+            command
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        );
+        let parent = Some(Pid::from_u32(harness.0.id()));
+        wait_for("the records of std", |_| {
+            (sandbox.records().len() == 2).then_some(())
+        });
+        let worker = wait_for("a single worker", |system| {
+            let processes = system.processes().values();
+            let workers = processes.filter(|p| p.parent() == parent && p.thread_kind().is_none());
+            let workers: Vec<_> = workers.map(|process| process.pid()).collect();
+            (workers.len() == 1).then(|| workers[0])
+        });
+        (harness, worker)
+    }
+
+    #[test]
+    fn workers_die_with_the_harness_and_finished_runs_stay() {
+        let sandbox = with_dense("epochs = 100_000_000");
+        let (harness, worker) = start_endless(&sandbox);
+        drop(harness);
+        wait_for("the worker to end", |system| {
+            let ended = system
+                .process(worker)
+                .is_none_or(|p| p.status() == ProcessStatus::Zombie);
+            ended.then_some(())
+        });
+
+        let before = sandbox.records();
+        sandbox.experiment("--method std");
+        assert_eq!(sandbox.records(), before);
+        assert_ne!(sandbox.cell("sim1", "std")["accuracy"], "");
+    }
+
+    #[test]
+    fn a_killed_worker_is_one_failed_run() {
+        let sandbox = with_dense("epochs = 100_000_000");
+        let (mut harness, worker) = start_endless(&sandbox);
+        assert!(wait_for("the worker", |system| Some(
+            system.process(worker)?.kill()
+        )));
+
+        assert_eq!(harness.0.wait().unwrap().code(), Some(1));
+        assert_eq!(sandbox.cell("sim1", "dense")["note"], "a run failed");
+        assert_ne!(sandbox.cell("sim1", "std")["accuracy"], "");
+    }
+}

@@ -1,0 +1,10 @@
+//! End-to-end tests: the real `reproduce` binary, in a temporary folder, with no data and no network.
+
+#![allow(clippy::unwrap_used)]
+
+mod arguments;
+mod failures;
+mod protocol;
+mod records;
+mod sandbox;
+mod tables;
