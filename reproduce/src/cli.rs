@@ -48,7 +48,7 @@ pub struct Options {
     /// Threads for each fit [default: the cores, divided by --jobs]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZero<u16>>,
-    /// Where networks train: auto, cpu or cuda[:N]
+    /// Where networks train: auto, cpu, cuda or cuda:N
     #[arg(long, value_name = "D", default_value = "auto")]
     pub device: String,
     /// The folder for records and tables [default: reproduce-out/SCALE, ignored by git]
