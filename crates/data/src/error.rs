@@ -90,6 +90,8 @@ pub struct MissingFile {
     pub urls: Vec<String>,
     /// Why it was not downloaded.
     pub reason: String,
+    /// Whether the cache holds a copy that fails its checksum.
+    pub damaged: bool,
 }
 
 impl fmt::Display for MissingFile {

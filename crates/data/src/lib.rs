@@ -26,11 +26,11 @@ mod benchmarks;
 mod error;
 mod rows;
 mod scaling;
+mod shape;
 
 #[cfg(feature = "benchmarks")]
-pub use benchmarks::{
-    Benchmark, BenchmarkData, DownloadEvent, Fingerprint, ImageShape, Sample, Store,
-};
+pub use benchmarks::{Benchmark, BenchmarkData, Counts, DownloadEvent, Fingerprint, Sample, Store};
 pub use error::{Error, MissingFile, Result};
 pub use rows::Rows;
 pub use scaling::{Scaler, Scaling};
+pub use shape::ImageShape;

@@ -62,9 +62,7 @@ impl Rows {
         if rows >= self.len() {
             return self;
         }
-        let (mut order, _) = self.stratified_order(seed);
-        order[..rows].sort_unstable();
-        self.select(&order[..rows])
+        self.select(&sample_positions(self.labels(), rows, seed))
     }
 
     /// Splits at random into training rows and a held-out `fraction`, in that order.
@@ -75,7 +73,7 @@ impl Rows {
             return Err(Error::Fraction(fraction));
         }
         let rows = self.len();
-        let (mut order, classes) = self.stratified_order(seed);
+        let (mut order, classes) = stratified_order(self.labels(), seed);
         let wanted = (fraction * rows as f64).round() as usize;
         let held = wanted.max(1).min(rows - classes);
         if held == 0 {
@@ -93,27 +91,39 @@ impl Rows {
             labels: self.labels.select(Axis(0), rows),
         }
     }
+}
 
-    /// A random order that opens with one row of each class and then spreads each class
-    /// evenly, so that every prefix is a stratified sample. Also counts the classes present.
-    fn stratified_order(&self, seed: u64) -> (Vec<usize>, usize) {
-        let mut sizes = HashMap::<usize, usize>::new();
-        let ranked: Vec<(usize, usize)> = shuffled(self.len(), seed)
-            .into_iter()
-            .map(|row| {
-                let seen = sizes.entry(self.labels[row]).or_default();
-                *seen += 1;
-                (row, *seen - 1)
-            })
-            .collect();
-        let mut placed: Vec<(usize, f64)> = ranked
-            .into_iter()
-            .map(|(row, rank)| (row, rank as f64 / sizes[&self.labels[row]] as f64))
-            .collect();
-        placed.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let order = placed.into_iter().map(|(row, _)| row).collect();
-        (order, sizes.len())
-    }
+/// The positions of the rows that [`Rows::sample`] keeps, in ascending order.
+pub(crate) fn sample_positions(
+    labels: ArrayView1<'_, usize>,
+    rows: usize,
+    seed: u64,
+) -> Vec<usize> {
+    let (mut order, _) = stratified_order(labels, seed);
+    order.truncate(rows);
+    order.sort_unstable();
+    order
+}
+
+/// A random order that opens with one row of each class and then spreads each class
+/// evenly, so that every prefix is a stratified sample. Also counts the classes present.
+fn stratified_order(labels: ArrayView1<'_, usize>, seed: u64) -> (Vec<usize>, usize) {
+    let mut sizes = HashMap::<usize, usize>::new();
+    let ranked: Vec<(usize, usize)> = shuffled(labels.len(), seed)
+        .into_iter()
+        .map(|row| {
+            let seen = sizes.entry(labels[row]).or_default();
+            *seen += 1;
+            (row, *seen - 1)
+        })
+        .collect();
+    let mut placed: Vec<(usize, f64)> = ranked
+        .into_iter()
+        .map(|(row, rank)| (row, rank as f64 / sizes[&labels[row]] as f64))
+        .collect();
+    placed.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let order = placed.into_iter().map(|(row, _)| row).collect();
+    (order, sizes.len())
 }
 
 /// `0..rows` in an order that depends on the seed alone, on any machine.

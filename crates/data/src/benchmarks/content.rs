@@ -9,45 +9,54 @@ use sha2::{Digest, Sha256};
 
 use crate::{Error, Result};
 
-/// The most that a local file may hold, packed or unpacked: seven times full CovType.
-const MAX_BYTES: u64 = 512 << 20;
+/// The most that a local file may hold, packed or unpacked, unless the manifest allows it more.
+pub(super) const MAX_BYTES: u64 = 512 << 20;
 
 pub(super) struct Content {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
     pub sha256: String,
+    /// Whether its checksum, or its archive's, has been found to be the publisher's.
+    pub verified: bool,
 }
 
 impl Content {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
+        Self {
+            path,
+            sha256: sha256(&bytes),
+            bytes,
+            verified: false,
+        }
+    }
+
+    pub fn read(path: &Path, limit: u64) -> Result<Self> {
         let unreadable = |cause| Error::Io {
             action: "read",
             path: path.to_owned(),
             cause,
         };
         let file = File::open(path).map_err(unreadable)?;
-        if file.metadata().map_err(unreadable)?.len() > MAX_BYTES {
-            return Err(unreadable(too_large(MAX_BYTES)));
+        if file.metadata().map_err(unreadable)?.len() > limit {
+            return Err(unreadable(too_large(limit)));
         }
-        let packed = read_at_most(file, MAX_BYTES).map_err(unreadable)?;
-        Self::unpack(path, &packed, MAX_BYTES).map_err(|cause| Error::Malformed {
+        let packed = read_at_most(file, limit).map_err(unreadable)?;
+        Self::unpack(path, &packed, limit).map_err(|cause| Error::Malformed {
             path: path.to_owned(),
             reason: format!("it does not unpack: {cause}"),
         })
     }
 
-    /// Unpacks bytes as the extension of `path` says.
+    /// Unpacks bytes as the extension of `path` says. An archive of several files stays packed.
     pub fn unpack(path: &Path, packed: &[u8], limit: u64) -> io::Result<Self> {
         let bytes = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("gz") => read_at_most(MultiGzDecoder::new(packed), limit),
+            Some("gz") if !path.to_string_lossy().ends_with(".tar.gz") => {
+                read_at_most(MultiGzDecoder::new(packed), limit)
+            }
             Some("Z") => read_at_most(lzw_z::Decoder::new(packed), limit),
             _ => read_at_most(packed, limit),
         }?;
-        Ok(Self {
-            path: path.to_owned(),
-            sha256: sha256(&bytes),
-            bytes,
-        })
+        Ok(Self::new(path.to_owned(), bytes))
     }
 
     /// Undoes what saving in an editor does to text: a byte-order mark, CRLF and blank lines
@@ -80,7 +89,7 @@ pub(super) fn too_large(limit: u64) -> io::Error {
     io::Error::new(io::ErrorKind::FileTooLarge, message)
 }
 
-fn read_at_most(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+pub(super) fn read_at_most(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut reader = reader.take(limit.saturating_add(1));
     if reader.read_to_end(&mut bytes)? as u64 > limit {

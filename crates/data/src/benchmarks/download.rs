@@ -114,7 +114,8 @@ fn verify(packed: Vec<u8>, entry: &FileEntry, path: &Path) -> io::Result<Downloa
         compare(expected, &sha256(&packed))?;
     }
     let content = Content::unpack(path, &packed, entry.max_bytes)?;
-    compare(&entry.sha256, &content.sha256)?;
+    let (expected, got) = entry.digests(&content).unwrap_or(("none", String::new()));
+    compare(expected, &got)?;
     Ok(Download { packed, content })
 }
 

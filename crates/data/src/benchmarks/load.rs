@@ -1,10 +1,14 @@
 //! From a benchmark's files or generator to its training and test rows.
 
+use ndarray::Axis;
+
 use super::content::{Content, sha256};
+use super::images::Decoded;
 use super::registry::{Benchmark, Source};
 use super::simulation::Part;
-use super::{Store, idx};
-use crate::{Error, Result, Rows};
+use super::{Store, convex};
+use crate::rows::sample_positions;
+use crate::{Result, Rows};
 
 /// A benchmark in the paper's split. Features are raw: see [`Benchmark::scaling`].
 #[derive(Debug, Clone, PartialEq)]
@@ -30,11 +34,14 @@ pub struct Fingerprint {
     /// False if a file in the data folder differs from the manifest. Scores on it do not
     /// compare with published ones.
     pub matches_manifest: bool,
+    /// False if a file was not confirmed by a checksum. Where only an archive's checksum is
+    /// published, its unpacked files match the manifest by their number of rows alone.
+    pub verified: bool,
 }
 
 /// How many rows of a benchmark to load.
 ///
-/// Rows of a file are drawn by [`Rows::sample`]. A simulation generates only its first rows,
+/// Rows of a file are drawn by [`Rows::sample`]. A generator makes only its first rows,
 /// which are a random sample already, and ignores the seed. The split between training and
 /// test rows never depends on the sample.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,55 +78,108 @@ impl Sample {
 }
 
 impl Store {
-    /// Identifies a benchmark's data without parsing or generating it.
+    /// Identifies a benchmark's data without building its rows.
     ///
-    /// Absent files are downloaded, and [`Error::Missing`] says what to do if that fails.
+    /// Absent files are downloaded, and [`Error::Missing`](crate::Error::Missing) says what to
+    /// do if that fails. Images are decoded into the cache, which makes later loads quick.
     pub fn fingerprint(&self, benchmark: Benchmark) -> Result<Fingerprint> {
-        Ok(self.identify(benchmark, &self.files(benchmark)?))
+        match benchmark.source() {
+            Source::Simulation(simulation) => Ok(generated(&simulation.identity())),
+            Source::Convex => Ok(generated(convex::IDENTITY)),
+            Source::Table(_) => Ok(self.identify(benchmark, &self.files(benchmark)?)),
+            Source::Images(format) => {
+                self.with_decoded(benchmark, format, |images| Ok(images.fingerprint.clone()))
+            }
+            Source::RotBack => self.with_rot_back(|sources| Ok(sources.fingerprint())),
+        }
+    }
+
+    /// As [`fingerprint`](Self::fingerprint), but hashes and parses every file anew.
+    pub fn verify(&self, benchmark: Benchmark) -> Result<Fingerprint> {
+        match benchmark.source() {
+            Source::Simulation(_) | Source::Convex => self.fingerprint(benchmark),
+            Source::Table(_) => Ok(self.load(benchmark, Sample::all())?.fingerprint),
+            Source::Images(format) => {
+                let files = self.files(benchmark)?;
+                Ok(Decoded::new(format, &files, self.identify(benchmark, &files))?.fingerprint)
+            }
+            Source::RotBack => {
+                self.verify(Benchmark::Mnist)?;
+                self.verify(Benchmark::Cifar10)?;
+                self.fingerprint(benchmark)
+            }
+        }
     }
 
     /// Reads or generates a benchmark, downloading it if need be.
     pub fn load(&self, benchmark: Benchmark, sample: Sample) -> Result<BenchmarkData> {
-        let files = self.files(benchmark)?;
-        let (train, test) = match (benchmark.source(), &files[..]) {
-            (Source::Generated(simulation), []) => (
-                simulation.generate(Part::Train, sample.train_rows)?,
-                simulation.generate(Part::Test, sample.test_rows)?,
-            ),
-            (Source::Table(table), [file]) => table.read(file)?,
-            (Source::Idx { shape, classes }, [images, labels, test_images, test_labels]) => (
-                idx::read(images, labels, shape, classes)?,
-                idx::read(test_images, test_labels, shape, classes)?,
-            ),
-            (source, files) => {
-                return Err(Error::Shape {
-                    what: "files in the manifest",
-                    expected: source.file_count(),
-                    got: files.len(),
-                });
-            }
+        let by_part = |fingerprint, rows: &dyn Fn(Part, usize) -> Result<Rows>| {
+            Ok(BenchmarkData {
+                train: rows(Part::Train, sample.train_rows)?,
+                test: rows(Part::Test, sample.test_rows)?,
+                classes: benchmark.classes(),
+                fingerprint,
+            })
         };
-        Ok(BenchmarkData {
-            train: train.sample(sample.train_rows, sample.seed),
-            test: test.sample(sample.test_rows, sample.seed),
-            classes: benchmark.classes(),
-            fingerprint: self.identify(benchmark, &files),
-        })
-    }
-
-    fn identify(&self, benchmark: Benchmark, files: &[Content]) -> Fingerprint {
-        let checksum = match (benchmark.source(), files) {
-            (Source::Generated(simulation), _) => sha256(simulation.identity().as_bytes()),
-            (_, [file]) => file.sha256.clone(),
-            _ => {
-                let digests: String = files.iter().map(|file| file.sha256.as_str()).collect();
-                sha256(digests.as_bytes())
+        match benchmark.source() {
+            Source::Simulation(simulation) => {
+                let rows = |part, limit| simulation.generate(part, limit);
+                by_part(self.fingerprint(benchmark)?, &rows)
             }
-        };
-        let mut pairs = files.iter().zip(self.manifest.files(benchmark));
-        Fingerprint {
-            checksum,
-            matches_manifest: pairs.all(|(file, entry)| file.sha256 == entry.sha256),
+            Source::Convex => by_part(self.fingerprint(benchmark)?, &convex::generate),
+            Source::RotBack => self.with_rot_back(|sources| {
+                let rows = |part, limit| sources.generate(part, limit);
+                by_part(sources.fingerprint(), &rows)
+            }),
+            Source::Images(format) => self.with_decoded(benchmark, format, |images| {
+                let rows = |part, limit| draw(images, part, limit, sample.seed);
+                by_part(images.fingerprint.clone(), &rows)
+            }),
+            Source::Table(table) => {
+                // The manifest is checked to list one file for a table.
+                let files = self.files(benchmark)?;
+                let (train, test) = table.read(&files[0])?;
+                Ok(BenchmarkData {
+                    train: train.sample(sample.train_rows, sample.seed),
+                    test: test.sample(sample.test_rows, sample.seed),
+                    classes: benchmark.classes(),
+                    fingerprint: self.identify(benchmark, &files),
+                })
+            }
         }
     }
+
+    pub(super) fn identify(&self, benchmark: Benchmark, files: &[Content]) -> Fingerprint {
+        let digests: String = files.iter().map(|file| file.sha256.as_str()).collect();
+        let mut pairs = files.iter().zip(self.manifest.files(benchmark));
+        Fingerprint {
+            checksum: match files {
+                [_] => digests,
+                _ => sha256(digests.as_bytes()),
+            },
+            matches_manifest: pairs
+                .all(|(file, entry)| file.verified || entry.has_the_lines_of(file)),
+            verified: files.iter().all(|file| file.verified),
+        }
+    }
+}
+
+fn generated(identity: &str) -> Fingerprint {
+    Fingerprint {
+        checksum: sha256(identity.as_bytes()),
+        matches_manifest: true,
+        verified: true,
+    }
+}
+
+/// What [`Rows::sample`] would keep of a part, without reading the other rows.
+fn draw(images: &Decoded, part: Part, limit: usize, seed: u64) -> Result<Rows> {
+    let (train, test) = images.labels.view().split_at(Axis(0), images.train_rows);
+    let (first, labels) = match part {
+        Part::Train => (0, train),
+        Part::Test => (images.train_rows, test),
+    };
+    let mut positions = sample_positions(labels, limit, seed);
+    positions.iter_mut().for_each(|at| *at += first);
+    images.rows(&positions)
 }

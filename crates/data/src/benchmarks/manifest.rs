@@ -1,12 +1,14 @@
 //! The manifest: addresses, checksums and credit. `manifest.toml` describes its own fields.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Component, Path};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
+use sha1::{Digest, Sha1};
 
 use super::Benchmark;
+use super::content::Content;
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -22,14 +24,19 @@ pub(super) struct Manifest {
 #[serde(deny_unknown_fields)]
 struct Entry {
     credit: String,
+    archive: Option<FileEntry>,
+    #[serde(default)]
     files: Vec<FileEntry>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FileEntry {
-    name: String,
-    pub sha256: String,
+    pub name: String,
+    sha256: Option<String>,
+    sha1: Option<String>,
+    lines: Option<usize>,
+    #[serde(default)]
     pub urls: Vec<String>,
     pub max_bytes: u64,
     served_as: Option<String>,
@@ -62,10 +69,8 @@ impl Manifest {
                     entry.files.len()
                 )));
             }
-            for name in entry.files.iter().flat_map(FileEntry::names) {
-                if Path::new(name).file_name() != Some(name.as_ref()) {
-                    return Err(Error::Manifest(format!("{name:?} is not a file name")));
-                }
+            for file in entry.files.iter().chain(&entry.archive) {
+                file.check().map_err(Error::Manifest)?;
             }
         }
         Ok(manifest)
@@ -81,6 +86,18 @@ impl Manifest {
         entry.map_or(&[], |entry| &entry.files)
     }
 
+    pub fn archive(&self, benchmark: Benchmark) -> Option<&FileEntry> {
+        self.benchmarks.get(benchmark.name())?.archive.as_ref()
+    }
+
+    /// The listed file that has this content, as BENCHMARK/NAME.
+    pub fn name_of(&self, content: &Content) -> Option<String> {
+        self.benchmarks.iter().find_map(|(benchmark, entry)| {
+            let file = entry.files.iter().find(|file| file.matches(content))?;
+            Some(format!("{benchmark}/{}", file.name))
+        })
+    }
+
     pub fn credit(&self, benchmark: Benchmark) -> Option<&str> {
         Some(&self.benchmarks.get(benchmark.name())?.credit)
     }
@@ -92,9 +109,47 @@ impl FileEntry {
         self.served_as.as_ref().unwrap_or(&self.name)
     }
 
-    /// The names that a user's copy may have: as listed, as downloaded, or unpacked.
-    pub fn names(&self) -> [&str; 3] {
+    /// The name without the folders that an archive puts it in.
+    pub fn base_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or(&self.name)
+    }
+
+    /// The names that a user's copy may have: as listed, as downloaded, unpacked, or moved up.
+    pub fn names(&self) -> [&str; 4] {
         let unpacked = self.name.strip_suffix(".gz").unwrap_or(&self.name);
-        [&self.name, self.served_name(), unpacked]
+        [&self.name, self.served_name(), unpacked, self.base_name()]
+    }
+
+    /// The digest that is listed, if one is, and the content's digest of the same kind.
+    pub fn digests(&self, content: &Content) -> Option<(&str, String)> {
+        match (&self.sha256, &self.sha1) {
+            (Some(listed), _) => Some((listed, content.sha256.clone())),
+            (_, Some(listed)) => Some((listed, hex::encode(Sha1::digest(&content.bytes)))),
+            (None, None) => None,
+        }
+    }
+
+    pub fn matches(&self, content: &Content) -> bool {
+        (self.digests(content)).is_some_and(|(listed, got)| listed == got)
+    }
+
+    /// The weaker test for a text whose digest is not known.
+    pub fn has_the_lines_of(&self, content: &Content) -> bool {
+        let lines = || content.bytes.iter().filter(|&&byte| byte == b'\n').count();
+        self.lines.is_some_and(|listed| listed == lines())
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let stays_inside = |name: &&str| {
+            let mut parts = Path::new(name).components();
+            !name.is_empty() && parts.all(|part| matches!(part, Component::Normal(_)))
+        };
+        if let Some(name) = self.names().iter().find(|name| !stays_inside(name)) {
+            return Err(format!("{name:?} is not a file name"));
+        }
+        if !self.urls.is_empty() && self.sha256.is_none() && self.sha1.is_none() {
+            return Err(format!("{} has an address but no checksum", self.name));
+        }
+        Ok(())
     }
 }

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::images::{Format, GREY_28};
 use super::manifest::Manifest;
 use super::simulation::Simulation;
 use super::table::{self, Table};
-use crate::{Error, Scaling};
+use crate::{Error, ImageShape, Scaling};
 
 /// A data set of *Generalized Boosting*. It parses from, and displays as, its [name](Self::name).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,34 +29,44 @@ pub enum Benchmark {
     CovTypeSample,
     /// Handwritten digits.
     Mnist,
-}
-
-/// How a row of features folds into an image: channel by channel, each in row-major order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct ImageShape {
-    /// Colour planes.
-    pub channels: usize,
-    /// Rows of pixels.
-    pub height: usize,
-    /// Columns of pixels.
-    pub width: usize,
+    /// Grey pictures of clothes.
+    FashionMnist,
+    /// Colour photographs of animals and vehicles.
+    Cifar10,
+    /// Digits cropped from photographs of house numbers. The class is the digit.
+    Svhn,
+    /// White regions on black, of class 1 if convex.
+    Convex,
+    /// Rotated digits over photographs.
+    MnistRotBackImage,
+    /// A generated stand-in for Convex. Its scores do not compare with the paper's.
+    ConvexGenerated,
+    /// A stand-in for MNIST-rot-back-image, generated from MNIST and CIFAR-10. Its scores do
+    /// not compare with the paper's.
+    MnistRotBackGenerated,
 }
 
 /// How a benchmark's rows come to be.
 #[derive(Clone, Copy)]
 pub(super) enum Source {
-    Generated(Simulation),
+    Simulation(Simulation),
     Table(&'static Table),
-    Idx { shape: ImageShape, classes: usize },
+    Images(Format),
+    Convex,
+    RotBack,
 }
 
 impl Source {
     pub fn file_count(self) -> usize {
         match self {
-            Self::Generated(_) => 0,
+            Self::Simulation(_) | Self::Convex | Self::RotBack => 0,
             Self::Table(_) => 1,
-            Self::Idx { .. } => 4,
+            Self::Images(format) => format.file_count(),
         }
+    }
+
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Table(_) | Self::Images(Format::Amat { .. }))
     }
 }
 
@@ -70,6 +81,13 @@ impl Benchmark {
         Self::CovType,
         Self::CovTypeSample,
         Self::Mnist,
+        Self::FashionMnist,
+        Self::Cifar10,
+        Self::Svhn,
+        Self::Convex,
+        Self::MnistRotBackImage,
+        Self::ConvexGenerated,
+        Self::MnistRotBackGenerated,
     ];
 
     /// The name on command lines, in records and of its folder.
@@ -83,15 +101,23 @@ impl Benchmark {
             Self::CovType => "covtype",
             Self::CovTypeSample => "covtype-sample",
             Self::Mnist => "mnist",
+            Self::FashionMnist => "fashion-mnist",
+            Self::Cifar10 => "cifar10",
+            Self::Svhn => "svhn",
+            Self::Convex => "convex",
+            Self::MnistRotBackImage => "mnist-rot-back-image",
+            Self::ConvexGenerated => "convex-generated",
+            Self::MnistRotBackGenerated => "mnist-rot-back-generated",
         }
     }
 
     /// The number of classes.
     pub fn classes(self) -> usize {
         match self.source() {
-            Source::Generated(_) => 2,
+            Source::Simulation(_) | Source::Convex => 2,
             Source::Table(table) => table.classes.len(),
-            Source::Idx { classes, .. } => classes,
+            Source::Images(format) => format.classes(),
+            Source::RotBack => Self::Mnist.classes(),
         }
     }
 
@@ -101,39 +127,46 @@ impl Benchmark {
             Self::Sim1 | Self::Sim2 | Self::Sim3 => Scaling::Identity,
             Self::Letter | Self::CovType | Self::CovTypeSample => Scaling::Standard,
             Self::Connect4 => Scaling::OneHot { levels: 3 },
-            Self::Mnist => Scaling::Pixels,
+            Self::Mnist
+            | Self::FashionMnist
+            | Self::Cifar10
+            | Self::Svhn
+            | Self::Convex
+            | Self::MnistRotBackImage
+            | Self::ConvexGenerated
+            | Self::MnistRotBackGenerated => Scaling::Pixels,
         }
     }
 
     /// The shape of a row, if it is an image.
     pub fn image_shape(self) -> Option<ImageShape> {
         match self.source() {
-            Source::Idx { shape, .. } => Some(shape),
-            Source::Generated(_) | Source::Table(_) => None,
+            Source::Images(format) => Some(format.shape()),
+            Source::Convex | Source::RotBack => Some(GREY_28),
+            Source::Simulation(_) | Source::Table(_) => None,
         }
     }
 
-    /// Who made the data, and under which licence. Generated data has no credit.
+    /// Who made the data, and under which licence. Data that is generated from nothing has no credit.
     pub fn credit(self) -> Option<&'static str> {
         Manifest::built_in().credit(self)
     }
 
     pub(super) fn source(self) -> Source {
         match self {
-            Self::Sim1 => Source::Generated(Simulation::Shells),
-            Self::Sim2 => Source::Generated(Simulation::Monomials),
-            Self::Sim3 => Source::Generated(Simulation::ProductOfSums),
+            Self::Sim1 => Source::Simulation(Simulation::Shells),
+            Self::Sim2 => Source::Simulation(Simulation::Monomials),
+            Self::Sim3 => Source::Simulation(Simulation::ProductOfSums),
             Self::Letter => Source::Table(&table::LETTER),
             Self::Connect4 => Source::Table(&table::CONNECT4),
             Self::CovType | Self::CovTypeSample => Source::Table(&table::COVTYPE),
-            Self::Mnist => Source::Idx {
-                shape: ImageShape {
-                    channels: 1,
-                    height: 28,
-                    width: 28,
-                },
-                classes: 10,
-            },
+            Self::Mnist | Self::FashionMnist => Source::Images(Format::Idx),
+            Self::Cifar10 => Source::Images(Format::Cifar),
+            Self::Svhn => Source::Images(Format::Svhn),
+            Self::Convex => Source::Images(Format::Amat { classes: 2 }),
+            Self::MnistRotBackImage => Source::Images(Format::Amat { classes: 10 }),
+            Self::ConvexGenerated => Source::Convex,
+            Self::MnistRotBackGenerated => Source::RotBack,
         }
     }
 }

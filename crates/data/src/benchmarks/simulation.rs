@@ -37,6 +37,13 @@ pub(super) enum Part {
     Test = 2,
 }
 
+pub(super) fn size(part: Part) -> usize {
+    match part {
+        Part::Train => 1_000_000,
+        Part::Test => 500_000,
+    }
+}
+
 impl Simulation {
     pub fn identity(self) -> String {
         format!("simulation {}, version {VERSION}", self as u8)
@@ -44,10 +51,7 @@ impl Simulation {
 
     /// The first `limit` rows of a part.
     pub fn generate(self, part: Part, limit: usize) -> Result<Rows> {
-        let count = limit.min(match part {
-            Part::Train => 1_000_000,
-            Part::Test => 500_000,
-        });
+        let count = limit.min(size(part));
         let mut features = self.normal(count, part as u64);
         let cells = features.as_slice_mut().expect("a new array is contiguous");
         let (rows, _) = cells.as_chunks_mut::<COLUMNS>();

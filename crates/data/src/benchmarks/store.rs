@@ -1,6 +1,6 @@
-//! Finds a benchmark's files: in the user's folder, else in the cache, else at the publisher.
+//! Where benchmarks are looked for and kept.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,11 +9,10 @@ use std::{env, fmt};
 
 use tempfile::NamedTempFile;
 
-use super::content::Content;
-use super::download::{self, DownloadEvent, Observer};
+use super::Benchmark;
+use super::download::{DownloadEvent, Observer};
 use super::manifest::{FileEntry, Manifest};
-use super::registry::{Benchmark, Source};
-use crate::{Error, MissingFile, Result};
+use crate::Result;
 
 /// Where benchmarks come from. Threads and processes may share one cache.
 ///
@@ -23,14 +22,11 @@ use crate::{Error, MissingFile, Result};
 pub struct Store {
     data_dir: Option<PathBuf>,
     cache_root: Option<PathBuf>,
-    offline: bool,
-    timeout: Duration,
+    pub(super) offline: bool,
+    pub(super) timeout: Duration,
     pub(super) manifest: Manifest,
-    observer: Arc<Observer>,
+    pub(super) observer: Arc<Observer>,
 }
-
-/// A file, or the reason why it cannot be had.
-type Found = Result<Content, String>;
 
 impl Store {
     /// A store that downloads into `cache_root/datasets`, whatever `GENBOOST_*` variables say.
@@ -102,104 +98,33 @@ impl Store {
         Ok(self)
     }
 
-    /// The benchmark's files in the manifest's order, downloaded if need be.
-    pub(super) fn files(&self, benchmark: Benchmark) -> Result<Vec<Content>> {
-        let mut found = Vec::new();
-        let mut missing: Vec<MissingFile> = Vec::new();
-        for entry in self.manifest.files(benchmark) {
-            let file = match self.in_data_dir(benchmark, entry)? {
-                Some(content) => Ok(content),
-                None => self.through_cache(benchmark, entry, missing.is_empty())?,
-            };
-            match file {
-                Ok(content) => found.push(content),
-                Err(reason) => missing.push(MissingFile {
-                    path: (self.data_dir.clone().unwrap_or_default())
-                        .join(benchmark.name())
-                        .join(entry.served_name()),
-                    urls: entry.urls.clone(),
-                    reason,
-                }),
-            }
-        }
-        if missing.is_empty() {
-            return Ok(found);
-        }
-        Err(Error::Missing {
-            benchmark: benchmark.name(),
-            files: missing,
-        })
-    }
-
-    fn in_data_dir(&self, benchmark: Benchmark, entry: &FileEntry) -> Result<Option<Content>> {
-        let Some(dir) = &self.data_dir else {
-            return Ok(None);
-        };
-        let mut paths =
-            (entry.names().into_iter()).map(|name| dir.join(benchmark.name()).join(name));
-        // A folder that may not be entered is an error to report, not an absent file.
-        let Some(path) = paths.find(|path| path.try_exists().unwrap_or(true)) else {
-            return Ok(None);
-        };
-        let mut content = Content::read(&path)?;
-        if content.sha256 != entry.sha256 && matches!(benchmark.source(), Source::Table(_)) {
-            content.tidy_text()?;
-        }
-        Ok(Some(content))
-    }
-
-    /// `worth_trying` is false once a file of the set has failed, which spares more time-outs.
-    fn through_cache(
+    /// Where the data folder may hold a file.
+    pub(super) fn data_paths(
         &self,
         benchmark: Benchmark,
         entry: &FileEntry,
-        worth_trying: bool,
-    ) -> Result<Found> {
-        let Some(root) = &self.cache_root else {
-            return Ok(Err("there is no cache folder; set GENBOOST_CACHE".into()));
-        };
-        let dir = root.join("datasets").join(benchmark.name());
-        let path = dir.join(entry.served_name());
-        let cached = || (Content::read(&path).ok()).filter(|file| file.sha256 == entry.sha256);
-        if let Some(content) = cached() {
-            return Ok(Ok(content));
-        }
-        if let Some(obstacle) = self.obstacle(entry, worth_trying) {
-            return Ok(Err(if path.exists() {
-                format!("{} is damaged, and {obstacle}", path.display())
-            } else {
-                obstacle.into()
-            }));
-        }
-
-        let unwritable = |cause| Error::Io {
-            action: "write to the cache (GENBOOST_CACHE moves it) at",
-            path: dir.clone(),
-            cause,
-        };
-        let _lock = lock(&dir).map_err(unwritable)?;
-        if let Some(content) = cached() {
-            return Ok(Ok(content));
-        }
-        match download::from_mirrors(entry, &path, self.timeout, &*self.observer) {
-            Ok(download) => {
-                write_atomically(&dir, &path, &download.packed).map_err(unwritable)?;
-                Ok(Ok(download.content))
-            }
-            Err(reason) => Ok(Err(reason)),
-        }
+    ) -> impl Iterator<Item = PathBuf> {
+        (self.data_dir.iter()).flat_map(move |dir| {
+            entry
+                .names()
+                .map(|name| dir.join(benchmark.name()).join(name))
+        })
     }
 
-    fn obstacle(&self, entry: &FileEntry, worth_trying: bool) -> Option<&'static str> {
-        if entry.urls.is_empty() {
-            Some("it has no address to download from")
-        } else if self.offline {
-            Some("GENBOOST_OFFLINE forbids downloads")
-        } else if !worth_trying {
-            Some("not tried after that failure")
-        } else {
-            None
-        }
+    /// Where to tell the user to put a file.
+    pub(super) fn advised_path(&self, benchmark: Benchmark, entry: &FileEntry) -> PathBuf {
+        let dir = self.data_dir.clone().unwrap_or_default();
+        dir.join(benchmark.name()).join(entry.served_name())
+    }
+
+    pub(super) fn cache_path(&self, benchmark: Benchmark, entry: &FileEntry) -> Option<PathBuf> {
+        let dir = self.cache_root.as_ref()?.join("datasets");
+        Some(dir.join(benchmark.name()).join(entry.served_name()))
+    }
+
+    pub(super) fn decoded_path(&self, benchmark: Benchmark) -> Option<PathBuf> {
+        let dir = self.cache_root.as_ref()?.join("decoded");
+        Some(dir.join(benchmark.name()))
     }
 }
 
@@ -213,19 +138,11 @@ impl fmt::Debug for Store {
     }
 }
 
-/// Waits for any other download into `dir`. The lock ends with the file or its process.
-fn lock(dir: &Path) -> io::Result<File> {
+pub(super) fn write_atomically(path: &Path, pieces: &[&[u8]]) -> io::Result<()> {
+    let dir = path.parent().unwrap_or(path);
     fs::create_dir_all(dir)?;
-    let file = File::create(dir.join(".lock"))?;
-    // The lock only saves a second download. Where the file system has none, the atomic
-    // rename still keeps the cache right.
-    let _ = file.lock();
-    Ok(file)
-}
-
-fn write_atomically(dir: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = NamedTempFile::new_in(dir)?;
-    file.write_all(bytes)?;
+    pieces.iter().try_for_each(|piece| file.write_all(piece))?;
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())

@@ -9,7 +9,9 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use genboost_data::{Benchmark, DownloadEvent, Error, Sample, Store};
+use sha1::{Digest, Sha1};
 
+use crate::publishers::{CONVEX, amat_files, lay_out, zip};
 use crate::support::{Folder, assert_says, connect4, gzip, letter, sha256};
 
 struct Server {
@@ -219,4 +221,39 @@ fn a_bad_manifest_is_refused() {
         let error = Folder::new().store().with_manifest(&text).unwrap_err();
         assert_says(&error, &[fault]);
     }
+}
+
+#[test]
+fn an_archive_is_verified_as_a_whole_and_its_unpacked_files_by_their_rows() {
+    let files = amat_files(CONVEX, &[0]);
+    let archive = zip(&files);
+    let (good, bad) = (serve(ok(&archive)), serve(ok(&archive[1..])));
+    let member = |name| {
+        format!("[[benchmarks.convex.files]]\nname = '{name}'\nlines = 1\nmax_bytes = 99_999\n")
+    };
+    let manifest = format!(
+        "version = 1\n[benchmarks.convex]\ncredit = ''\n[benchmarks.convex.archive]\n\
+         name = 'convex.zip'\nsha1 = '{}'\nurls = {:?}\nmax_bytes = 99_999\n{}",
+        hex::encode(Sha1::digest(&archive)),
+        [&bad.url, &good.url],
+        CONVEX.map(member).concat()
+    );
+    let verify = |folder: &Folder, offline| {
+        let store = folder.store().with_manifest(&manifest).unwrap();
+        store.with_offline(offline).verify(Benchmark::Convex)
+    };
+    let folder = Folder::new();
+    let downloaded = verify(&folder, false).unwrap();
+    assert!(downloaded.matches_manifest && downloaded.verified);
+    assert_eq!(verify(&folder, true).unwrap(), downloaded);
+
+    let unpacked = verify(&lay_out("convex", &files), true).unwrap();
+    assert!(unpacked.matches_manifest && !unpacked.verified);
+    assert_eq!(unpacked.checksum, downloaded.checksum);
+
+    let cached = folder.0.path().join("cache/datasets/convex/convex.zip");
+    fs::write(cached, &archive[..99]).unwrap();
+    let error = verify(&folder, true).unwrap_err();
+    assert!(matches!(error, Error::Missing { files, .. } if files[0].damaged));
+    assert_eq!(verify(&folder, false).unwrap(), downloaded);
 }

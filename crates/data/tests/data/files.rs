@@ -2,18 +2,12 @@
 
 use genboost_data::{Benchmark, Error, Sample, Store};
 
+use crate::publishers::idx;
 use crate::support::{Folder, assert_says, connect4, gzip, letter, sha256};
 
 const LETTER: &str = "letter/letter-recognition.data";
 const IMAGES: &str = "mnist/train-images-idx3-ubyte.gz";
 const LABELS: &str = "mnist/train-labels-idx1-ubyte.gz";
-
-fn idx(sizes: &[u32], values: &[u8]) -> Vec<u8> {
-    let mut bytes = vec![0, 0, 8, sizes.len() as u8];
-    bytes.extend(sizes.iter().flat_map(|size| size.to_be_bytes()));
-    bytes.extend(values);
-    gzip(bytes)
-}
 
 fn mnist() -> Folder {
     let folder = Folder::new();
@@ -165,7 +159,11 @@ fn every_benchmark_is_generated_or_in_the_manifest() {
     for &benchmark in Benchmark::ALL {
         assert_eq!(benchmark.name().parse::<Benchmark>().unwrap(), benchmark);
         let generated = Folder::new().store().fingerprint(benchmark).is_ok();
-        assert_eq!(generated, benchmark.name().starts_with("sim"));
+        let name = benchmark.name();
+        assert_eq!(
+            generated,
+            name.starts_with("sim") || name == "convex-generated"
+        );
         assert_eq!(generated, benchmark.credit().is_none());
     }
     let error = "leter".parse::<Benchmark>().unwrap_err();

@@ -1,22 +1,15 @@
 //! The IDX format of MNIST: two zero bytes, a type, a count of dimensions, each dimension as a
 //! big-endian `u32`, then the values.
 
-use ndarray::Array2;
-
-use super::ImageShape;
-use super::content::Content;
-use crate::{Result, Rows};
+use super::{GREY_28, Pictures, check_labels};
+use crate::Result;
+use crate::benchmarks::content::Content;
 
 const UNSIGNED_BYTE: u8 = 0x08;
 
 /// Reads a file of grey images and the file of their labels.
-pub(super) fn read(
-    images: &Content,
-    labels: &Content,
-    shape: ImageShape,
-    classes: usize,
-) -> Result<Rows> {
-    let (count, pixels) = items(images, &[shape.height, shape.width])?;
+pub(super) fn read(images: &Content, labels: &Content, pictures: &mut Pictures) -> Result<()> {
+    let (count, pixels) = items(images, &[GREY_28.height, GREY_28.width])?;
     let (label_count, codes) = items(labels, &[])?;
     if label_count != count {
         return Err(labels.malformed(format!(
@@ -24,18 +17,10 @@ pub(super) fn read(
             images.path.display()
         )));
     }
-    if let Some(at) = codes.iter().position(|&code| usize::from(code) >= classes) {
-        return Err(labels.malformed(format!(
-            "label number {} is {}, and the classes are 0 to {}",
-            at + 1,
-            codes[at],
-            classes - 1
-        )));
-    }
-    let pixels = pixels.iter().map(|&pixel| f32::from(pixel)).collect();
-    let features = Array2::from_shape_vec((count, shape.height * shape.width), pixels)
-        .map_err(|error| images.malformed(error.to_string()))?;
-    Rows::new(features, codes.iter().map(|&code| code.into()).collect())
+    check_labels(labels, codes.iter().copied())?;
+    pictures.labels.extend(codes);
+    pictures.pixels.extend(pixels);
+    Ok(())
 }
 
 /// The number of items and their bytes. The header is only ever compared with what is there.
