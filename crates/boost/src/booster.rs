@@ -10,13 +10,15 @@ use crate::engine::Engine;
 use crate::error::{Error, Result, require};
 use crate::examples::Examples;
 use crate::frozen::Frozen;
+use crate::memory::Budget;
 use crate::method::{Composition, Method};
 use crate::model::{Model, Report};
-use crate::network::Head;
+use crate::network::{Head, Stage};
 use crate::observer::Observer;
 use crate::plan::Plan;
 use crate::round::Round;
-use crate::settings::{FirstBlock, Settings, Update};
+use crate::settings::{BlockKind, FirstBlock, Settings, Update};
+use crate::shape::Shape;
 use crate::weak_learner::WeakLearner;
 
 /// Checked settings, and the engine that runs them.
@@ -35,6 +37,7 @@ pub struct Training<'a> {
     validation: Option<Examples<'a>>,
     observer: Option<&'a mut dyn Observer>,
     memory: u64,
+    earlier: Option<Model>,
 }
 
 impl<'a> Training<'a> {
@@ -45,6 +48,7 @@ impl<'a> Training<'a> {
             validation: None,
             observer: None,
             memory: u64::MAX,
+            earlier: None,
         }
     }
 
@@ -57,6 +61,13 @@ impl<'a> Training<'a> {
     /// Reports progress to `observer`.
     pub fn observer(mut self, observer: &'a mut dyn Observer) -> Self {
         self.observer = Some(observer);
+        self
+    }
+
+    /// Goes on after the last whole round of `model`, which must come from the same rows and
+    /// settings but for their number of rounds. The result is that of an unbroken fit.
+    pub fn resume(mut self, model: Model) -> Self {
+        self.earlier = Some(model);
         self
     }
 
@@ -91,6 +102,8 @@ impl Booster {
     pub fn with_weak_learner(mut self, learner: impl WeakLearner + 'static) -> Result<Self> {
         let gradient = self.settings.update == Update::Gradient;
         require(gradient, "update", "exact", "gradient for a weak learner")?;
+        let dense = self.settings.block == BlockKind::Dense;
+        require(dense, "block", "conv", "dense for a weak learner")?;
         self.weak_learner = Some(Arc::new(learner));
         Ok(self)
     }
@@ -107,27 +120,37 @@ impl Booster {
             validation,
             observer,
             memory,
+            earlier,
         } = training;
         let (settings, engine) = (&self.settings, &*self.engine);
         let mut unobserved = ();
         let observer = observer.map_or(&mut unobserved as &mut dyn Observer, |given| given);
-        let mut model = Model::empty(examples.features.ncols(), examples.classes, settings.loss);
+        let (mut model, plan) = self.start(&examples, earlier)?;
         validation.map_or(Ok(()), |rows| model.check_examples(&rows))?;
 
-        let plan = Plan::new(&*self.composition, settings, model.input_width())?;
-        let rows = examples.rows() + validation.map_or(0, |rows| rows.rows());
-        let cache_depth = plan.cache_depth(rows, examples.classes, settings.batch_size, memory)?;
+        let budget = Budget {
+            plan: &plan,
+            rows: examples.rows() + validation.map_or(0, |rows| rows.rows()),
+            classes: examples.classes,
+            batch_size: settings.batch_size,
+            value_bytes: match settings.block {
+                BlockKind::Dense => size_of::<f32>(),
+                BlockKind::Conv => engine.map_value_bytes(),
+            },
+        };
+        let cache_depth = budget.cache_depth(memory)?;
         let mut frozen = Frozen::new(engine, &plan, examples.features, cache_depth)?;
         let hold_out = |rows: Examples| Frozen::new(engine, &plan, rows.features, cache_depth);
         let mut held_out = validation.map(hold_out).transpose()?;
 
-        let rounds = if settings.method == Method::EndToEnd {
-            1
-        } else {
-            settings.rounds
-        };
+        let rounds = self.rounds();
         let mut scores_before = Array2::zeros((examples.rows(), examples.classes));
-        for number in 1..=rounds {
+        if let Some(head) = model.heads.last().filter(|_| !self.is_finished(&model)) {
+            frozen.freeze(&model.stages)?;
+            scores_before = frozen.scores(&model.stages, head)?;
+        }
+        while !self.is_finished(&model) {
+            let number = model.reports.len() + 1;
             let mut round = Round {
                 number,
                 rounds,
@@ -173,12 +196,58 @@ impl Booster {
             });
             scores_before = scores;
 
-            let no_edge = settings.min_edge.is_some_and(|least| edge.gain <= least);
-            if observer.round_finished(&model).is_break() || cut_short || no_edge {
+            if observer.round_finished(&model).is_break() || cut_short {
                 break;
             }
         }
         Ok(model)
+    }
+
+    /// The model before its next round, and the plan of all rounds.
+    fn start(&self, examples: &Examples, earlier: Option<Model>) -> Result<(Model, Plan)> {
+        let input = match self.settings.block {
+            BlockKind::Dense => Shape::flat(examples.features.ncols()),
+            BlockKind::Conv => {
+                examples
+                    .image
+                    .filter(|image| image.pixels() > 1)
+                    .ok_or(Error::Setting {
+                        name: "block",
+                        value: "conv".to_owned(),
+                        rule: "dense for rows that are not images",
+                    })?
+            }
+        };
+        let plan = Plan::new(&*self.composition, &self.settings, input)?;
+        let mut model = Model::empty(input, examples.classes, self.settings.clone());
+        if let Some(earlier) = earlier {
+            model = model.continued_from(earlier)?;
+        }
+        let planned = |(layer, stage): (usize, &Stage)| {
+            layer <= plan.stages() && stage.shape() == plan.shape(layer)
+        };
+        if !(1..).zip(&model.stages).all(planned) {
+            return Err(Error::Resume("another composition"));
+        }
+        Ok((model, plan))
+    }
+
+    fn rounds(&self) -> usize {
+        match self.settings.method {
+            Method::EndToEnd => 1,
+            _ => self.settings.rounds,
+        }
+    }
+
+    /// Whether all rounds are done, or Algorithm 4's rule stops them.
+    fn is_finished(&self, model: &Model) -> bool {
+        model.reports.last().is_some_and(|last| {
+            let no_edge = self
+                .settings
+                .min_edge
+                .is_some_and(|least| last.edge.gain <= least);
+            no_edge || last.round >= self.rounds()
+        })
     }
 
     /// Line 5 of Algorithm 1: appends the round's stages to the model, and returns their head.

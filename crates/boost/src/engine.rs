@@ -13,6 +13,7 @@ use crate::loss::Loss;
 use crate::network::{Head, Stage};
 use crate::portable::Portable;
 use crate::settings::Optimizer;
+use crate::shape::Shape;
 
 /// One layer's values for some rows, wherever and however the engine keeps them.
 pub trait Features: Any + Send {
@@ -40,6 +41,11 @@ pub trait Evaluator: Debug + Send + Sync {
 pub trait Engine: Evaluator {
     /// A short name for records, such as `torch (cuda:0)`.
     fn name(&self) -> String;
+
+    /// The bytes in which it keeps each value of a convolution's output.
+    fn map_value_bytes(&self) -> usize {
+        size_of::<f32>()
+    }
 
     /// Sets up the weights, and a new optimiser, for one problem.
     fn trainer<'a>(&'a self, problem: &Problem) -> Result<Box<dyn Trainer + 'a>>;
@@ -118,13 +124,19 @@ pub struct Steps<'a> {
 /// The layers of a network for the same rows: the input first, then one for each stage.
 pub struct Layers {
     rows: usize,
+    shapes: Vec<Shape>,
     /// `None` once no later stage reads the layer.
     layers: Vec<Option<Box<dyn Features>>>,
 }
 
 impl Layers {
-    pub(crate) fn new(evaluator: &dyn Evaluator, input: ArrayView2<f32>) -> Result<Self> {
+    pub(crate) fn new(
+        evaluator: &dyn Evaluator,
+        input: ArrayView2<f32>,
+        shape: Shape,
+    ) -> Result<Self> {
         Ok(Self {
+            shapes: vec![shape],
             rows: input.nrows(),
             layers: vec![Some(evaluator.load(input)?)],
         })
@@ -138,6 +150,11 @@ impl Layers {
     /// The number of the last layer, which is the number of stages applied.
     pub fn depth(&self) -> usize {
         self.layers.len() - 1
+    }
+
+    /// The shape of each layer's rows.
+    pub fn shapes(&self) -> &[Shape] {
+        &self.shapes
     }
 
     /// A layer, as the type in which the engine made it.
@@ -162,6 +179,7 @@ impl Layers {
                 evaluator.apply(stage, self)?
             };
             self.layers.push(Some(next));
+            self.shapes.push(stage.shape());
         }
         Ok(())
     }
@@ -189,6 +207,11 @@ impl Layers {
         let layers = self.layers.iter();
         let copies = layers.map(|features| features.as_deref().map(&copy).transpose());
         let layers = copies.collect::<Result<_>>()?;
-        Ok(Self { rows, layers })
+        let shapes = self.shapes.clone();
+        Ok(Self {
+            rows,
+            shapes,
+            layers,
+        })
     }
 }

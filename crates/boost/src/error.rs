@@ -42,6 +42,21 @@ pub enum Error {
         limit >> 20
     )]
     Memory { needed: u64, limit: u64 },
+    #[error("cannot resume: the model was trained with {0}")]
+    Resume(&'static str),
+    #[error("{}: {source}", path.display())]
+    File {
+        path: std::path::PathBuf,
+        source: std::io::Error,
+    },
+    #[error("this is not a genboost model file, or it is cut or altered: {0}")]
+    Damaged(String),
+    #[error(
+        "the model file has format {found}, but this release reads up to {known}: upgrade genboost"
+    )]
+    NewerFormat { found: u64, known: u64 },
+    #[error("cannot be saved: {0}")]
+    Unsavable(String),
     #[error("the engine does not support {0}")]
     Unsupported(&'static str),
     #[error("the engine failed: {0}")]

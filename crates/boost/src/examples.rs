@@ -3,6 +3,7 @@
 use ndarray::{ArrayView1, ArrayView2};
 
 use crate::error::{Error, Result, expect_count, require};
+use crate::shape::Shape;
 
 /// Far above real use, and low enough that a stray label cannot cause a huge allocation.
 const MAX_CLASSES: usize = 1_000_000;
@@ -14,6 +15,7 @@ pub struct Examples<'a> {
     pub(crate) labels: ArrayView1<'a, usize>,
     pub(crate) weights: Option<ArrayView1<'a, f32>>,
     pub(crate) classes: usize,
+    pub(crate) image: Option<Shape>,
 }
 
 impl<'a> Examples<'a> {
@@ -42,6 +44,7 @@ impl<'a> Examples<'a> {
             features: features.reborrow(),
             labels: labels.reborrow(),
             weights: None,
+            image: None,
             classes,
         })
     }
@@ -56,6 +59,13 @@ impl<'a> Examples<'a> {
         let any = weights.iter().any(|&weight| weight > 0.0);
         require(any, "weight", "0 in every row", "positive in some row")?;
         self.weights = Some(weights.reborrow());
+        Ok(self)
+    }
+
+    /// Says that each row is an image, which convolutional blocks need. Dense ones ignore it.
+    pub fn images(mut self, shape: Shape) -> Result<Self> {
+        expect_count("values in an image", shape.values(), self.features.ncols())?;
+        self.image = Some(shape);
         Ok(self)
     }
 
@@ -89,6 +99,7 @@ impl<'a> Examples<'a> {
             labels: self.labels.reborrow(),
             weights: self.weights.map(ArrayView1::reborrow),
             classes: self.classes,
+            image: self.image,
         }
     }
 

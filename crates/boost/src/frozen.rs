@@ -28,7 +28,7 @@ impl<'a> Frozen<'a> {
         Ok(Self {
             evaluator,
             plan,
-            kept: Layers::new(evaluator, input)?,
+            kept: Layers::new(evaluator, input, plan.shape(0))?,
             cache_depth,
         })
     }

@@ -23,7 +23,7 @@ const MAX_WEIGHT: f32 = 10.0;
 const LINE_SEARCH: std::ops::RangeInclusive<i32> = -16..=16;
 
 impl Round<'_, '_> {
-    /// Appends a stage and returns its head. The blocks are dense unless there is a `learner`.
+    /// Appends a stage and returns its head. The engine trains the blocks unless there is a `learner`.
     pub(crate) fn gradient_greedy(
         &mut self,
         stages: &mut Vec<Stage>,
@@ -46,7 +46,7 @@ impl Round<'_, '_> {
             Some(learner) => {
                 self.fit_custom(&stages[..last], &mut blocks, &head, gradient, learner)?
             }
-            None => self.fit_dense(&stages[..last], &mut blocks, &head, gradient)?,
+            None => self.fit_on_engine(&stages[..last], &mut blocks, &head, gradient)?,
         }
 
         let step = std::mem::replace(&mut stages[last].step, 1.0);
@@ -56,7 +56,7 @@ impl Round<'_, '_> {
         self.train_head(stages, head, 0.5..1.0)
     }
 
-    fn fit_dense(
+    fn fit_on_engine(
         &mut self,
         frozen: &[Stage],
         blocks: &mut Stage,
@@ -106,14 +106,15 @@ impl Round<'_, '_> {
         let layers = self
             .frozen
             .with_layers(frozen, &all, |layers, _| layers.to_host())?;
+        let shape = blocks.shape();
         for branch in &mut blocks.branches {
-            let inputs = portable::read(&branch.source, &layers)?;
+            let inputs = portable::read(&branch.source, &layers, shape)?;
             branch.block = Block::Custom(learner.fit(&WeakTask {
                 inputs: inputs.view(),
                 descent: descent.view(),
                 seed: self.rng.r#gen(),
             })?);
-            descent -= &portable::transform(&branch.block, inputs.view(), blocks.width)?;
+            descent -= &portable::transform(&branch.block, inputs.view(), shape)?;
         }
         Ok(())
     }

@@ -1,13 +1,13 @@
 //! Starting weights and dropout tables, drawn from the fit's own generator.
 
-use ndarray::{Array1, Array2, s};
+use ndarray::{Array1, Array2, Axis, s};
 use rand::Rng;
 use rand::distributions::Uniform;
 
 use crate::method::Reads;
-use crate::network::{Block, Branch, Dense, Head, Source, Stage};
+use crate::network::{Block, Branch, Conv, Dense, Head, Source, Stage};
 use crate::plan::Plan;
-use crate::settings::Settings;
+use crate::settings::{BlockKind, Settings};
 
 /// The number of different masks in a dropout table.
 pub(crate) const DROPOUT_MASKS: usize = 8192;
@@ -16,13 +16,7 @@ pub(crate) const DROPOUT_MASKS: usize = 8192;
 pub(crate) fn stage(number: usize, plan: &Plan, settings: &Settings, rng: &mut impl Rng) -> Stage {
     let wiring = plan.wiring(number);
     let branch = |&reads: &Reads| {
-        let inputs = plan.input_width(number, reads);
-        let bound = (6.0 / (inputs + wiring.width) as f32).sqrt();
-        let block = Block::Dense(Dense {
-            weight: uniform(wiring.width, inputs, bound, rng),
-            bias: Array1::zeros(wiring.width),
-            activation: settings.activation,
-        });
+        let block = block(plan.fan_in(number, reads), wiring.width, settings, rng);
         let source = match reads {
             Reads::Input => Source::Layer(0),
             Reads::Round(layer) => Source::Layer(layer),
@@ -34,6 +28,7 @@ pub(crate) fn stage(number: usize, plan: &Plan, settings: &Settings, rng: &mut i
     };
     Stage {
         width: wiring.width,
+        size: [plan.shape(number).height, plan.shape(number).width],
         shortcut: wiring.shortcut,
         step: settings.step.at(number, settings.method),
         branches: wiring.reads.iter().map(branch).collect(),
@@ -41,24 +36,53 @@ pub(crate) fn stage(number: usize, plan: &Plan, settings: &Settings, rng: &mut i
     }
 }
 
-/// A head as PyTorch starts a linear layer, overwritten by `carried` as far as that reaches.
+fn block(fan_in: usize, width: usize, settings: &Settings, rng: &mut impl Rng) -> Block {
+    let activation = settings.activation;
+    let mut xavier =
+        |fan_out: usize| uniform(width, fan_in, (6.0 / (fan_in + fan_out) as f32).sqrt(), rng);
+    match settings.block {
+        BlockKind::Dense => Block::Dense(Dense {
+            weight: xavier(width),
+            bias: Array1::zeros(width),
+            activation,
+        }),
+        BlockKind::Conv => Block::Conv(Conv {
+            weight: xavier(width * Conv::TAPS),
+            scale: Array1::ones(width),
+            shift: Array1::zeros(width),
+            mean: Array1::zeros(width),
+            variance: Array1::ones(width),
+            activation,
+        }),
+    }
+}
+
+/// The head on layer `depth`, as PyTorch starts a linear layer. `carried`, the head on the layer
+/// before, overwrites it as far as it reaches.
 pub(crate) fn head(
     classes: usize,
-    width: usize,
+    depth: usize,
+    plan: &Plan,
     carried: Option<&Head>,
     rng: &mut impl Rng,
 ) -> Head {
-    let bound = (width as f32).sqrt().recip();
-    let mut weight = uniform(classes, width, bound, rng);
+    let (input, before) = (plan.head_input(depth), plan.head_input(depth - 1));
+    let bound = (input.values() as f32).sqrt().recip();
+    let mut weight = uniform(classes, input.values(), bound, rng);
     let mut bias = uniform(1, classes, bound, rng).row(0).to_owned();
-    if let Some(carried) = carried {
-        let shared = s![.., ..width.min(carried.weight.ncols())];
-        weight
-            .slice_mut(shared)
-            .assign(&carried.weight.slice(shared));
+    if let Some(carried) = carried.filter(|_| input == before.with_channels(input.channels)) {
+        let shared = s![.., ..input.channels.min(before.channels)];
+        let old_cells = carried.weight.axis_chunks_iter(Axis(1), before.channels);
+        for (mut cell, old) in weight
+            .axis_chunks_iter_mut(Axis(1), input.channels)
+            .zip(old_cells)
+        {
+            cell.slice_mut(shared).assign(&old.slice(shared));
+        }
         bias.assign(&carried.bias);
     }
-    Head { weight, bias }
+    let pool = plan.head_pool(depth);
+    Head { weight, bias, pool }
 }
 
 /// Overlapping masks of `width` values each. Slicing one out costs a step far less than drawing

@@ -6,7 +6,8 @@
 //! - [`Settings`] describe a fit, and its [`Method`] says what each new block reads.
 //! - A [`Booster`] is checked settings and an [`Engine`], which does the arithmetic. It trains
 //!   through [`Booster::train`] or linfa's `Fit`.
-//! - The [`Model`] is plain weights. It predicts at any round, with or without an engine.
+//! - The [`Model`] is plain weights. It predicts at any round, with or without an engine,
+//!   and is saved as one safetensors file, an [`Archive`].
 //! - [`Composition`] and [`WeakLearner`] plug in a wiring or a block of your own.
 //!
 //! ```
@@ -26,6 +27,7 @@
 pub mod engine;
 pub mod network;
 
+mod archive;
 mod booster;
 mod edge;
 mod error;
@@ -35,16 +37,21 @@ mod gradient_greedy;
 mod init;
 mod linfa_traits;
 mod loss;
+mod memory;
 mod method;
 mod model;
+mod model_file;
 mod observer;
 mod plan;
 mod portable;
+mod portable_images;
 mod round;
 mod schedule;
 mod settings;
+mod shape;
 mod weak_learner;
 
+pub use archive::Archive;
 pub use booster::{Booster, Training};
 pub use edge::Edge;
 pub use engine::Engine;
@@ -57,5 +64,6 @@ pub use model::{Model, Report};
 pub use observer::{Observer, Progress};
 pub use portable::Portable;
 pub use schedule::{Schedule, StepSize};
-pub use settings::{FirstBlock, Optimizer, Settings, Update};
+pub use settings::{BlockKind, FirstBlock, Optimizer, Settings, Update};
+pub use shape::Shape;
 pub use weak_learner::{Transformer, WeakLearner, WeakTask};

@@ -7,7 +7,7 @@ use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
-use crate::settings::Settings;
+use crate::settings::{BlockKind, Settings};
 
 /// The paper's ways of choosing the class `G_t` of round `t`. Round 1 is always `φ_1 = η g(x)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -51,6 +51,8 @@ pub struct Wiring {
     pub reads: Vec<Reads>,
     /// Whether `φ_{t-1}` is added, padded with zeros or cut to fit. Round 1 has nothing to add.
     pub shortcut: bool,
+    /// Whether the feature maps are half the size of the previous round's.
+    pub pool: bool,
 }
 
 impl Wiring {
@@ -60,6 +62,7 @@ impl Wiring {
             width,
             reads: reads.into(),
             shortcut: true,
+            pool: false,
         }
     }
 }
@@ -72,19 +75,39 @@ pub trait Composition: fmt::Debug + Send + Sync {
 
 impl Composition for Method {
     fn wiring(&self, round: usize, settings: &Settings) -> Wiring {
-        let growth = match self {
-            Self::Cmplx | Self::Hybrid => settings.growth.unwrap_or(settings.width as isize / 5),
-            _ => 0,
-        };
         let earlier = round.saturating_sub(1);
-        let grown = growth.saturating_mul(earlier as isize);
-        let width = settings.width.saturating_add_signed(grown);
-        match self {
+        let width = self.width_after(earlier, settings);
+        let mut wiring = match self {
             _ if earlier == 0 => Wiring::new(width, [Reads::Input]),
             Self::Additive => Wiring::new(width, [Reads::Input]),
             Self::Std | Self::Cmplx | Self::EndToEnd => Wiring::new(width, [Reads::Round(earlier)]),
             Self::Dense | Self::Hybrid => Wiring::new(width, [Reads::Input, Reads::Mixture]),
+        };
+        wiring.pool =
+            settings.pool && width > self.width_after(earlier.saturating_sub(1), settings);
+        wiring
+    }
+}
+
+impl Method {
+    /// The width of the round that follows `earlier` others.
+    fn width_after(self, earlier: usize, settings: &Settings) -> usize {
+        if let Some(&width) = settings.widths.get(earlier).or(settings.widths.last()) {
+            return width;
         }
+        let parts = if settings.block == BlockKind::Conv {
+            8
+        } else {
+            5
+        };
+        let growth = match self {
+            Self::Cmplx | Self::Hybrid => {
+                settings.growth.unwrap_or(settings.width as isize / parts)
+            }
+            _ => 0,
+        };
+        let grown = growth.saturating_mul(earlier as isize);
+        settings.width.saturating_add_signed(grown)
     }
 }
 

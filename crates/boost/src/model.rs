@@ -7,17 +7,20 @@ use crate::edge::Edge;
 use crate::engine::{Evaluator, Layers};
 use crate::error::{Error, Result, expect_count};
 use crate::examples::{Examples, check_finite};
-use crate::loss::{Loss, Score, best_class};
+use crate::loss::{Score, best_class};
+use crate::method::Method;
 use crate::network::{Head, Stage};
 use crate::plan::window_rows;
 use crate::portable::Portable;
+use crate::settings::Settings;
+use crate::shape::Shape;
 
 /// A boosted network. It holds every round, and predicts with the best unless told otherwise.
 #[derive(Clone, Debug)]
 pub struct Model {
-    input_width: usize,
-    classes: usize,
-    loss: Loss,
+    pub(crate) input: Shape,
+    pub(crate) classes: usize,
+    pub(crate) settings: Settings,
     pub(crate) stages: Vec<Stage>,
     pub(crate) heads: Vec<Head>,
     pub(crate) reports: Vec<Report>,
@@ -42,11 +45,11 @@ pub struct Report {
 }
 
 impl Model {
-    pub(crate) fn empty(input_width: usize, classes: usize, loss: Loss) -> Self {
+    pub(crate) fn empty(input: Shape, classes: usize, settings: Settings) -> Self {
         Self {
-            input_width,
+            input,
             classes,
-            loss,
+            settings,
             stages: Vec::new(),
             heads: Vec::new(),
             reports: Vec::new(),
@@ -55,7 +58,17 @@ impl Model {
 
     /// The number of feature columns that it reads.
     pub fn input_width(&self) -> usize {
-        self.input_width
+        self.input.values()
+    }
+
+    /// The shape of the rows that it reads, which is flat unless its blocks are convolutions.
+    pub fn input_shape(&self) -> Shape {
+        self.input
+    }
+
+    /// The settings that it was trained with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     /// The number of classes.
@@ -137,15 +150,39 @@ impl Model {
         self.check_examples(&examples)?;
         let rounds = Vec::from_iter(1..=self.reports.len());
         let by_round = self.scores_by_round(evaluator, examples.features, &rounds)?;
-        let score = |scores: &Array2<f32>| self.loss.score(scores.view(), &examples);
+        let score = |scores: &Array2<f32>| self.settings.loss.score(scores.view(), &examples);
         Ok(by_round.iter().map(score).collect())
+    }
+
+    /// The whole rounds of `earlier`, as the start of a fit that would otherwise begin as `self`.
+    pub(crate) fn continued_from(self, mut earlier: Self) -> Result<Self> {
+        if (earlier.input, earlier.classes) != (self.input, self.classes) {
+            return Err(Error::Resume("other columns or classes"));
+        }
+        if earlier.settings.method != Method::EndToEnd {
+            earlier.settings.rounds = self.settings.rounds;
+        }
+        if earlier.settings != self.settings {
+            return Err(Error::Resume("other settings"));
+        }
+        let whole = earlier
+            .reports
+            .iter()
+            .take_while(|report| !report.cut_short);
+        let rounds = whole.count().min(self.settings.rounds);
+        earlier.reports.truncate(rounds);
+        earlier.heads.truncate(rounds);
+        earlier
+            .stages
+            .truncate(earlier.reports.last().map_or(0, |report| report.depth));
+        Ok(earlier)
     }
 
     pub(crate) fn check_examples(&self, examples: &Examples) -> Result<()> {
         expect_count("classes", self.classes, examples.classes)?;
         expect_count(
             "feature columns",
-            self.input_width,
+            self.input_width(),
             examples.features.ncols(),
         )
     }
@@ -157,17 +194,17 @@ impl Model {
         features: ArrayView2<f32>,
         rounds: &[usize],
     ) -> Result<Vec<Array2<f32>>> {
-        expect_count("feature columns", self.input_width, features.ncols())?;
+        expect_count("feature columns", self.input_width(), features.ncols())?;
         check_finite(features)?;
         let networks = rounds.iter().map(|&round| self.network(round));
         let networks = networks.collect::<Result<Vec<_>>>()?;
-        let widths = self.stages.iter().map(|stage| stage.width);
-        let window = window_rows(self.input_width + widths.sum::<usize>());
+        let widths = self.stages.iter().map(|stage| stage.shape().values());
+        let window = window_rows(self.input_width() + widths.sum::<usize>());
 
         let mut by_round = vec![Array2::zeros((features.nrows(), self.classes)); rounds.len()];
         for (index, rows) in features.axis_chunks_iter(Axis(0), window).enumerate() {
             let place = ndarray::s![index * window..index * window + rows.nrows(), ..];
-            let mut layers = Layers::new(evaluator, rows)?;
+            let mut layers = Layers::new(evaluator, rows, self.input)?;
             for ((stages, head), scores) in networks.iter().zip(&mut by_round) {
                 layers.extend(evaluator, stages)?;
                 scores

@@ -7,20 +7,24 @@
 //! ```
 //!
 //! Wherever two layers of different widths are added, the earlier is padded with zeros or cut.
+//! A stage max-pools any feature maps that it reads down to its own size.
 
 use std::sync::Arc;
 
 use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
+use crate::shape::Shape;
 use crate::weak_learner::Transformer;
 
 /// One step from a layer of features to the next.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Stage {
-    /// The width of the layer that it makes.
+    /// The width of the layer that it makes: its channels, if it makes feature maps.
     pub width: usize,
+    /// The height and width of those maps, or `[1, 1]`.
+    pub size: [usize; 2],
     /// Whether the previous layer is added.
     pub shortcut: bool,
     /// The factor `η` on the sum of the branches.
@@ -57,6 +61,8 @@ pub enum Source {
 pub enum Block {
     /// One fully connected layer.
     Dense(Dense),
+    /// One convolutional layer.
+    Conv(Conv),
     /// Made by a [`WeakLearner`](crate::WeakLearner). Engines never see one.
     Custom(Arc<dyn Transformer>),
 }
@@ -71,6 +77,33 @@ pub struct Dense {
     pub bias: Array1<f32>,
     /// The nonlinearity.
     pub activation: Activation,
+}
+
+/// A 3 × 3 convolution with stride 1, padding 1 and no bias, then batch normalisation:
+/// `activation((z - mean) / √(variance + ε) · scale + shift)`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Conv {
+    /// One row for each output channel. Its columns run over kernel row, kernel column and input
+    /// channel, the last fastest.
+    pub weight: Array2<f32>,
+    /// Trained, by channel.
+    pub scale: Array1<f32>,
+    /// Trained, by channel.
+    pub shift: Array1<f32>,
+    /// The running mean, by channel. Training uses each batch's own.
+    pub mean: Array1<f32>,
+    /// The running variance, likewise.
+    pub variance: Array1<f32>,
+    /// The nonlinearity.
+    pub activation: Activation,
+}
+
+impl Conv {
+    /// The `ε` of the batch normalisation.
+    pub const EPSILON: f32 = 1e-5;
+    /// The pixels under the kernel.
+    pub(crate) const TAPS: usize = 9;
 }
 
 /// The nonlinearity of a block.
@@ -89,7 +122,7 @@ pub enum Activation {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Rescale {
-    /// One value for each feature.
+    /// One value for each feature, or for each channel.
     pub centre: Array1<f32>,
     /// The same for all features.
     pub factor: f32,
@@ -103,6 +136,8 @@ pub struct Head {
     pub weight: Array2<f32>,
     /// One value for each class.
     pub bias: Array1<f32>,
+    /// Feature maps are first averaged over squares of this side. It is 1 after dense blocks.
+    pub pool: usize,
 }
 
 impl Source {
@@ -116,6 +151,11 @@ impl Source {
 }
 
 impl Stage {
+    /// The shape of the layer that it makes.
+    pub fn shape(&self) -> Shape {
+        Shape::new(self.size[0], self.size[1], self.width)
+    }
+
     pub(crate) fn has_custom_block(&self) -> bool {
         let custom = |branch: &Branch| matches!(branch.block, Block::Custom(_));
         self.branches.iter().any(custom)

@@ -1,20 +1,24 @@
-//! Every round's wiring, fixed before training, and the memory that follows from it.
+//! Every round's wiring and shape, fixed before training.
 
-use crate::error::{Error, Result, require};
+use crate::error::{Result, require};
 use crate::method::{Composition, Reads, Wiring};
-use crate::settings::Settings;
+use crate::network::Conv;
+use crate::settings::{BlockKind, Settings};
+use crate::shape::Shape;
 
 const MAX_WIDTH: usize = 1 << 20;
-const VALUE_BYTES: u64 = size_of::<f32>() as u64;
 
 /// The size of a window of rows whose layers are computed together, and the most rows in one.
-const WINDOW_BYTES: u64 = 32 << 20;
+const WINDOW_BYTES: usize = 32 << 20;
 pub(crate) const MAX_WINDOW_ROWS: usize = 16_384;
 
 pub(crate) struct Plan {
     wirings: Vec<Wiring>,
+    block: BlockKind,
     /// By layer, the input first.
-    widths: Vec<usize>,
+    shapes: Vec<Shape>,
+    /// By layer, the side of the squares that its head averages.
+    head_pools: Vec<usize>,
     /// By layer, the last stage that reads it.
     last_reader: Vec<usize>,
 }
@@ -23,13 +27,16 @@ impl Plan {
     pub(crate) fn new(
         composition: &dyn Composition,
         settings: &Settings,
-        input_width: usize,
+        input: Shape,
     ) -> Result<Self> {
         let mut plan = Self {
             wirings: Vec::new(),
-            widths: vec![input_width],
+            block: settings.block,
+            shapes: vec![input],
+            head_pools: vec![1],
             last_reader: vec![0; settings.rounds + 1],
         };
+        let (mut shape, mut head_pool) = (input, settings.head_pool);
         for round in 1..=settings.rounds {
             let mut wiring = composition.wiring(round, settings);
             wiring.shortcut &= round > 1;
@@ -41,7 +48,12 @@ impl Plan {
                     Reads::Mixture => plan.last_reader[1..round].fill(round),
                 }
             }
-            plan.widths.push(wiring.width);
+            if wiring.pool {
+                (shape, head_pool) = (shape.halved(), head_pool.div_ceil(2));
+            }
+            plan.shapes.push(shape.with_channels(wiring.width));
+            plan.head_pools
+                .push(head_pool.min(shape.height).min(shape.width));
             plan.wirings.push(wiring);
         }
         Ok(plan)
@@ -56,16 +68,44 @@ impl Plan {
         &self.wirings[stage - 1]
     }
 
-    pub(crate) fn input_width(&self, stage: usize, reads: Reads) -> usize {
-        match reads {
-            Reads::Input => self.widths[0],
-            Reads::Round(layer) => self.widths[layer],
-            Reads::Mixture => self.widths[stage - 1],
+    pub(crate) fn shape(&self, layer: usize) -> Shape {
+        self.shapes[layer]
+    }
+
+    pub(crate) fn head_pool(&self, layer: usize) -> usize {
+        self.head_pools[layer]
+    }
+
+    /// The shape of what the head on `layer` reads.
+    pub(crate) fn head_input(&self, layer: usize) -> Shape {
+        self.shapes[layer].averaged(self.head_pools[layer])
+    }
+
+    /// The weights in one output unit of a block.
+    pub(crate) fn fan_in(&self, stage: usize, reads: Reads) -> usize {
+        let layer = match reads {
+            Reads::Input => 0,
+            Reads::Round(layer) => layer,
+            Reads::Mixture => stage - 1,
+        };
+        match self.block {
+            BlockKind::Dense => self.shapes[layer].channels,
+            BlockKind::Conv => self.shapes[layer].channels * Conv::TAPS,
         }
     }
 
-    pub(crate) fn widest(&self) -> usize {
-        self.widths.iter().copied().max().unwrap_or(0)
+    /// The most values in a row of any layer up to `depth`.
+    pub(crate) fn widest(&self, depth: usize) -> usize {
+        self.shapes[..=depth]
+            .iter()
+            .map(|shape| shape.values())
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// The values in a row of all layers together.
+    pub(crate) fn total_width(&self) -> usize {
+        self.shapes.iter().map(|shape| shape.values()).sum()
     }
 
     /// Whether `layer` is still needed once the layers up to `depth` exist.
@@ -75,57 +115,13 @@ impl Plan {
 
     /// The rows in a window: whole batches, and at least one.
     pub(crate) fn window_rows(&self, batch_size: usize) -> usize {
-        let rows = window_rows(self.widths.iter().sum());
-        (rows / batch_size).max(1) * batch_size
-    }
-
-    /// The last layer that can be kept for all `rows` within `limit` bytes. Later ones are
-    /// computed again, a window at a time.
-    pub(crate) fn cache_depth(
-        &self,
-        rows: usize,
-        classes: usize,
-        batch_size: usize,
-        limit: u64,
-    ) -> Result<usize> {
-        let fixed = self.working_bytes(rows as u64, classes as u64, batch_size.min(rows));
-        let peak_while_making = |depth: usize| {
-            let live = (0..depth).filter(|&layer| self.is_needed(layer, depth - 1));
-            let width: usize = live.chain([depth]).map(|layer| self.widths[layer]).sum();
-            fixed + rows as u64 * width as u64 * VALUE_BYTES
-        };
-        let needed = peak_while_making(0);
-        if needed > limit {
-            return Err(Error::Memory { needed, limit });
-        }
-        let fitting = (1..=self.stages()).take_while(|&depth| peak_while_making(depth) <= limit);
-        Ok(fitting.count())
-    }
-
-    /// An upper estimate of all but the cached layers, the caller's own rows included.
-    fn working_bytes(&self, rows: u64, classes: u64, batch_size: usize) -> u64 {
-        let weights: u64 = (1..=self.stages())
-            .map(|stage| {
-                let wiring = self.wiring(stage);
-                let inputs = wiring.reads.iter().map(|&r| self.input_width(stage, r) + 1);
-                wiring.width as u64 * (inputs.sum::<usize>() as u64 + classes)
-            })
-            .sum();
-        // Each weight is in the model, and in an engine beside its gradient and two moments.
-        let optimiser = 5 * weights;
-        // The input, the scores before and after a round and the targets, and a few indices.
-        let by_row = rows * (self.widths[0] as u64 + 4 * classes + 8);
-        // A window's layers, and as much again twice for an engine's scratch.
-        let window_rows = (self.window_rows(batch_size) as u64).min(rows);
-        let window = 3 * window_rows * self.widths.iter().sum::<usize>() as u64;
-        (optimiser + by_row + window) * VALUE_BYTES
+        (window_rows(self.total_width()) / batch_size).max(1) * batch_size
     }
 }
 
 /// The rows in a window of layers that are `total_width` wide in all.
 pub(crate) fn window_rows(total_width: usize) -> usize {
-    let rows = WINDOW_BYTES / (total_width as u64 * VALUE_BYTES);
-    (rows as usize).clamp(1, MAX_WINDOW_ROWS)
+    (WINDOW_BYTES / size_of::<f32>() / total_width).clamp(1, MAX_WINDOW_ROWS)
 }
 
 fn check(wiring: &Wiring, round: usize) -> Result<()> {

@@ -3,8 +3,10 @@
 use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2, s};
 
 use crate::engine::{Evaluator, Features, Layers};
-use crate::error::{Result, expect_count};
-use crate::network::{Activation, Block, Head, Source, Stage};
+use crate::error::{Error, Result, expect_count};
+use crate::network::{Activation, Block, Conv, Head, Source, Stage};
+use crate::portable_images::{average_pool, convolve, max_pool};
+use crate::shape::Shape;
 
 /// Evaluates any model on one thread, with no engine.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,36 +28,74 @@ impl Evaluator for Portable {
     }
 
     fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>> {
-        let mut output = Array2::zeros((layers.rows(), stage.width));
+        let shape = stage.shape();
+        let mut output = Array2::zeros((layers.rows() * shape.pixels(), stage.width));
         if stage.shortcut {
-            add_resized(&mut output, 1.0, layers.get(layers.depth())?);
+            add_resized(
+                &mut output,
+                1.0,
+                pixels(layers, layers.depth(), shape)?.view(),
+            );
         }
         for branch in &stage.branches {
-            let input = read(&branch.source, layers)?;
-            let features = transform(&branch.block, input.view(), stage.width)?;
-            output.scaled_add(stage.step, &features);
+            let input = read(&branch.source, layers, shape)?;
+            output.scaled_add(stage.step, &transform(&branch.block, input.view(), shape)?);
         }
         if let Some(rescale) = &stage.rescale {
             output -= &rescale.centre;
             output *= rescale.factor;
         }
-        Ok(Box::new(output))
+        Ok(Box::new(regroup(output, shape.values())?))
     }
 
     fn scores(&self, head: &Head, layers: &Layers) -> Result<Array2<f32>> {
-        let features: &Array2<f32> = layers.get(layers.depth())?;
+        let shape = layers.shapes()[layers.depth()];
+        let features = match head.pool {
+            1 => layers.get::<Array2<f32>>(layers.depth())?.into(),
+            pool => {
+                let averages =
+                    average_pool(pixels(layers, layers.depth(), shape)?.view(), shape, pool);
+                CowArray::from(regroup(averages, shape.averaged(pool).values())?)
+            }
+        };
         Ok(features.dot(&head.weight.t()) + &head.bias)
     }
 }
 
-pub(crate) fn read<'a>(source: &Source, layers: &'a Layers) -> Result<CowArray<'a, f32, Ix2>> {
-    let last: &Array2<f32> = layers.get(source.last_layer())?;
+/// A layer with one row for each pixel, pooled down to the size of `wanted`. Dense layers have
+/// one pixel to an example, so they come back as they are.
+fn pixels(layers: &Layers, layer: usize, wanted: Shape) -> Result<CowArray<'_, f32, Ix2>> {
+    let values: &Array2<f32> = layers.get(layer)?;
+    let mut shape = layers.shapes()[layer];
+    let by_pixel = values.to_shape((values.nrows() * shape.pixels(), shape.channels));
+    let mut by_pixel = by_pixel.map_err(|error| Error::Engine(error.into()))?;
+    while shape.pixels() > wanted.pixels() {
+        by_pixel = max_pool(by_pixel.view(), shape).into();
+        shape = shape.halved();
+    }
+    Ok(by_pixel)
+}
+
+/// The same values in rows of `width`.
+fn regroup(values: Array2<f32>, width: usize) -> Result<Array2<f32>> {
+    let rows = values.len() / width;
+    let regrouped = values.into_shape_clone((rows, width));
+    regrouped.map_err(|error| Error::Engine(error.into()))
+}
+
+/// A block's input by pixel, for a stage that makes `shape`.
+pub(crate) fn read<'a>(
+    source: &Source,
+    layers: &'a Layers,
+    shape: Shape,
+) -> Result<CowArray<'a, f32, Ix2>> {
+    let last = pixels(layers, source.last_layer(), shape)?;
     let Source::Mixture(alpha) = source else {
-        return Ok(last.into());
+        return Ok(last);
     };
     let mut mixture = Array2::zeros(last.dim());
     for (layer, &share) in (1..).zip(alpha) {
-        add_resized(&mut mixture, share, layers.get(layer)?);
+        add_resized(&mut mixture, share, pixels(layers, layer, shape)?.view());
     }
     Ok(mixture.into())
 }
@@ -63,26 +103,36 @@ pub(crate) fn read<'a>(source: &Source, layers: &'a Layers) -> Result<CowArray<'
 pub(crate) fn transform(
     block: &Block,
     input: ArrayView2<f32>,
-    width: usize,
+    shape: Shape,
 ) -> Result<Array2<f32>> {
+    let activate = |linear: Array2<f32>, activation| match activation {
+        Activation::Relu => linear.mapv_into(|z| z.max(0.0)),
+        Activation::Sigmoid => linear.mapv_into(|z| 1.0 / (1.0 + (-z).exp())),
+    };
     match block {
-        Block::Dense(dense) => {
-            let linear = input.dot(&dense.weight.t()) + &dense.bias;
-            Ok(match dense.activation {
-                Activation::Relu => linear.mapv_into(|z| z.max(0.0)),
-                Activation::Sigmoid => linear.mapv_into(|z| 1.0 / (1.0 + (-z).exp())),
-            })
+        Block::Dense(dense) => Ok(activate(
+            input.dot(&dense.weight.t()) + &dense.bias,
+            dense.activation,
+        )),
+        Block::Conv(conv) => {
+            let factor = &conv.scale / (&conv.variance + Conv::EPSILON).sqrt();
+            let centred = convolve(input, shape, &conv.weight) - &conv.mean;
+            Ok(activate(centred * factor + &conv.shift, conv.activation))
         }
         Block::Custom(transformer) => {
             let output = transformer.transform(input);
             expect_count("rows from the transformer", input.nrows(), output.nrows())?;
-            expect_count("columns from the transformer", width, output.ncols())?;
+            expect_count(
+                "columns from the transformer",
+                shape.channels,
+                output.ncols(),
+            )?;
             Ok(output)
         }
     }
 }
 
-fn add_resized(sum: &mut Array2<f32>, factor: f32, term: &Array2<f32>) {
+fn add_resized(sum: &mut Array2<f32>, factor: f32, term: ArrayView2<f32>) {
     let shared = s![.., ..sum.ncols().min(term.ncols())];
     sum.slice_mut(shared)
         .scaled_add(factor, &term.slice(shared));

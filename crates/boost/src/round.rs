@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::examples::Examples;
 use crate::frozen::Frozen;
 use crate::init;
-use crate::network::{Block, Head, Rescale, Stage};
+use crate::network::{Block, Conv, Dense, Head, Rescale, Stage};
 use crate::observer::{Observer, Progress};
 use crate::plan::Plan;
 use crate::schedule::Rates;
@@ -20,6 +20,8 @@ use crate::settings::{FirstBlock, Settings};
 
 /// Enough rows to estimate the features' means to within a few hundredths of their spread.
 const NORMALIZING_ROWS: usize = 4096;
+/// Fewer images will do, as each has many pixels.
+const NORMALIZING_IMAGES: usize = 256;
 
 /// What a round works with.
 pub(crate) struct Round<'a, 'f> {
@@ -68,11 +70,14 @@ impl Round<'_, '_> {
     /// Appends a first block that is frozen untrained, and trains a head on it.
     pub(crate) fn spoilt_first_block(&mut self, stages: &mut Vec<Stage>) -> Result<Head> {
         self.add_stage(stages);
-        for branch in &mut stages[0].branches {
-            if let (Block::Dense(dense), FirstBlock::Zero) =
-                (&mut branch.block, self.settings.first_block)
-            {
-                dense.weight.fill(0.0);
+        if self.settings.first_block == FirstBlock::Zero {
+            for branch in &mut stages[0].branches {
+                match &mut branch.block {
+                    Block::Dense(Dense { weight, .. }) | Block::Conv(Conv { weight, .. }) => {
+                        weight.fill(0.0)
+                    }
+                    Block::Custom(_) => {}
+                }
             }
         }
         let head = self.new_head(1, None);
@@ -98,8 +103,13 @@ impl Round<'_, '_> {
     }
 
     pub(crate) fn new_head(&mut self, depth: usize, carried: Option<&Head>) -> Head {
-        let width = self.plan.wiring(depth).width;
-        init::head(self.examples.classes, width, carried, &mut self.rng)
+        init::head(
+            self.examples.classes,
+            depth,
+            self.plan,
+            carried,
+            &mut self.rng,
+        )
     }
 
     fn labels_goal(&self, span: Range<f64>) -> Goal {
@@ -125,8 +135,9 @@ impl Round<'_, '_> {
         let settings = self.settings;
         let mut order = Vec::from_iter(0..self.examples.rows());
         let batch_size = settings.batch_size.min(order.len());
+        let widest = self.plan.widest(frozen.len() + stages.len());
         let [head_dropout, input_dropout] = [settings.dropout, settings.input_dropout]
-            .map(|share| init::dropout_table(share, self.plan.widest(), &mut self.rng));
+            .map(|share| init::dropout_table(share, widest, &mut self.rng));
         let mut trainer = self.engine.trainer(&Problem {
             frozen_layers: frozen.len() + 1,
             stages,
@@ -207,17 +218,25 @@ impl Round<'_, '_> {
             return Ok(());
         }
         let rows = self.examples.rows();
-        let sample = index::sample(&mut self.rng, rows, rows.min(NORMALIZING_ROWS)).into_vec();
-        let mut sum = Array1::<f64>::zeros(head.weight.ncols());
+        let shape = self.plan.shape(stages.len());
+        let wanted = (NORMALIZING_ROWS / shape.pixels()).max(NORMALIZING_IMAGES);
+        let sample = index::sample(&mut self.rng, rows, rows.min(wanted)).into_vec();
+        let mut sum = Array1::<f64>::zeros(shape.channels);
         let mut square_sum = 0.0;
         for rows in sample.chunks(self.plan.window_rows(1)) {
             let layers = self.frozen.window(stages, rows)?;
             let features = layers.untyped(stages.len())?.to_array()?.mapv(f64::from);
-            sum += &features.sum_axis(Axis(0));
-            square_sum += features.fold(0.0, |total, value| total + value * value);
+            // Row by row, so that the sums do not depend on the size of a window.
+            for row in features.outer_iter() {
+                for pixel in row.exact_chunks(shape.channels) {
+                    sum += &pixel;
+                    square_sum += pixel.dot(&pixel);
+                }
+            }
         }
-        let mean = sum / sample.len() as f64;
-        let variance = (square_sum / sample.len() as f64 - mean.dot(&mean)) / mean.len() as f64;
+        let count = (sample.len() * shape.pixels()) as f64;
+        let mean = sum / count;
+        let variance = (square_sum / count - mean.dot(&mean)) / mean.len() as f64;
         // Constant features have nothing to scale up but rounding noise.
         let spread = if variance > 1e-10 {
             variance.sqrt() as f32
@@ -226,7 +245,9 @@ impl Round<'_, '_> {
         };
 
         let centre = mean.mapv(|value| value as f32);
-        head.bias += &head.weight.dot(&centre);
+        for cell in head.weight.axis_chunks_iter(Axis(1), shape.channels) {
+            head.bias += &cell.dot(&centre);
+        }
         head.weight *= spread;
         let factor = spread.recip();
         stages[stages.len() - 1].rescale = Some(Rescale { centre, factor });

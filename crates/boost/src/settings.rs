@@ -26,8 +26,17 @@ pub struct Settings {
     /// The width of the first block.
     pub width: usize,
     /// The change of width each round for `cmplx` and `hybrid`; a negative one narrows.
-    /// By default a fifth of `width`.
+    /// By default a fifth of `width`, or an eighth for convolutions.
     pub growth: Option<isize>,
+    /// The width of each round, the last going on for any further rounds. If given, it replaces
+    /// `width` and `growth` for every method.
+    pub widths: Vec<usize>,
+    /// The kind of block. A convolution's width is its number of channels.
+    pub block: BlockKind,
+    /// Halve the feature maps with a max-pool before each convolution that widens them.
+    pub pool: bool,
+    /// The side of the squares that the head averages, in pixels of the image.
+    pub head_pool: usize,
     /// The blocks' nonlinearity.
     pub activation: Activation,
     /// The factor on each round's block.
@@ -60,6 +69,18 @@ pub struct Settings {
     pub normalize: bool,
     /// Decides the starting weights, the order of the rows and the dropout.
     pub seed: u64,
+}
+
+/// The weak feature transformers that an engine trains.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum BlockKind {
+    /// A fully connected layer.
+    #[default]
+    Dense,
+    /// A 3 × 3 convolution with batch normalisation, for [images](crate::Examples::images).
+    Conv,
 }
 
 /// The update routine of Algorithm 1.
@@ -116,6 +137,10 @@ impl Default for Settings {
             rounds: 10,
             width: 256,
             growth: None,
+            widths: Vec::new(),
+            block: BlockKind::default(),
+            pool: false,
+            head_pool: 8,
             activation: Activation::default(),
             step: StepSize::default(),
             first_block: FirstBlock::default(),
@@ -143,6 +168,7 @@ impl Settings {
         require(in_range, "rounds", self.rounds, "from 1 to 10,000")?;
         for (name, count) in [
             ("width", self.width),
+            ("head_pool", self.head_pool),
             ("epochs", self.epochs),
             ("batch_size", self.batch_size),
         ] {

@@ -5,9 +5,11 @@ use genboost_boost::network::{Head, Stage};
 use ndarray::{Array2, ArrayView2};
 use tch::{Kind, Tensor};
 
-use crate::block::Linear;
+use crate::batch::{Batch, Rows};
+use crate::block::TorchHead;
+use crate::conv::has_bf16;
 use crate::device::{Device, DeviceError};
-use crate::stage::{Batch, Rows, TorchStage};
+use crate::stage::TorchStage;
 use crate::tensors::{Layer, Result, download_matrix, upload};
 use crate::trainer::TorchTrainer;
 
@@ -19,15 +21,31 @@ const PIECE_VALUES: usize = 1 << 20;
 pub struct TorchEngine {
     device: Device,
     threads: i32,
+    /// The precision of feature maps.
+    map_kind: Kind,
 }
 
 impl TorchEngine {
     /// An engine on `device` that uses up to `threads` CPU threads, and at least one.
     pub fn new(device: Device, threads: usize) -> std::result::Result<Self, DeviceError> {
+        let device = device.resolve()?;
         Ok(Self {
-            device: device.resolve()?,
+            device,
             threads: threads.clamp(1, 1024) as i32,
+            map_kind: if has_bf16(device.to_tch()) {
+                Kind::BFloat16
+            } else {
+                Kind::Float
+            },
         })
+    }
+
+    /// Keeps convolutions in f32. Otherwise they run in bf16 where the hardware has it, with f32
+    /// weights. Dense blocks are always f32.
+    #[must_use]
+    pub fn with_full_precision(mut self) -> Self {
+        self.map_kind = Kind::Float;
+        self
     }
 
     /// The device in use, which is never [`Device::Auto`].
@@ -43,19 +61,27 @@ impl TorchEngine {
         self.device.to_tch()
     }
 
-    fn next_layer(&self, stage: &Stage, layers: &Layers) -> Result<Layer> {
-        let device = self.enter();
+    /// A matrix with a row for each of `layers`, computed a piece at a time.
+    fn in_pieces(
+        &self,
+        layers: &Layers,
+        (columns, kind): (usize, Kind),
+        compute: impl Fn(&mut Batch) -> Result<Tensor>,
+    ) -> Result<Tensor> {
         let rows = layers.rows() as i64;
-        let output = Tensor::f_empty([rows, stage.width as i64], (Kind::Float, device))?;
-        let piece_rows = PIECE_VALUES.div_ceil(stage.width);
-        let stage = TorchStage::new(stage, device)?;
+        let output = Tensor::f_empty([rows, columns as i64], (kind, self.device.to_tch()))?;
+        let widest = layers
+            .shapes()
+            .iter()
+            .fold(columns, |widest, shape| widest.max(shape.values()));
+        let piece_rows = PIECE_VALUES.div_ceil(widest);
         for start in (0..rows).step_by(piece_rows) {
             let length = (piece_rows as i64).min(rows - start);
-            let mut batch = Batch::new(layers, Rows::Range { start, length });
-            stage.forward(&mut batch)?;
-            output.f_narrow(0, start, length)?.f_copy_(&batch.last()?)?;
+            let mut batch = Batch::new(layers, Rows::Range { start, length }, self.map_kind);
+            let piece = compute(&mut batch)?.f_flatten(1, -1)?;
+            output.f_narrow(0, start, length)?.f_copy_(&piece)?;
         }
-        Ok(Layer(output))
+        Ok(output)
     }
 }
 
@@ -65,12 +91,26 @@ impl Evaluator for TorchEngine {
     }
 
     fn apply(&self, stage: &Stage, layers: &Layers) -> genboost_boost::Result<Box<dyn Features>> {
-        Ok(Box::new(self.next_layer(stage, layers)?))
+        let kind = if layers.shapes()[0].pixels() > 1 {
+            self.map_kind
+        } else {
+            Kind::Float
+        };
+        let columns = stage.shape().values();
+        let stage = TorchStage::new(stage, self.enter())?;
+        let layer = self.in_pieces(layers, (columns, kind), |batch| {
+            stage.forward(batch)?;
+            batch.last()
+        })?;
+        Ok(Box::new(Layer(layer)))
     }
 
     fn scores(&self, head: &Head, layers: &Layers) -> genboost_boost::Result<Array2<f32>> {
-        let Layer(features) = layers.get(layers.depth())?;
-        let scores = Linear::head(head, self.enter())?.forward(features)?;
+        let classes = head.bias.len();
+        let head = TorchHead::new(head, self.enter())?;
+        let scores = self.in_pieces(layers, (classes, Kind::Float), |batch| {
+            head.forward(batch.last()?, None)
+        })?;
         Ok(download_matrix(&scores)?)
     }
 }
@@ -80,7 +120,15 @@ impl Engine for TorchEngine {
         format!("torch ({})", self.device)
     }
 
+    fn map_value_bytes(&self) -> usize {
+        self.map_kind.elt_size_in_bytes()
+    }
+
     fn trainer<'a>(&'a self, problem: &Problem) -> genboost_boost::Result<Box<dyn Trainer + 'a>> {
-        Ok(Box::new(TorchTrainer::new(problem, self.enter())?))
+        Ok(Box::new(TorchTrainer::new(
+            problem,
+            self.enter(),
+            self.map_kind,
+        )?))
     }
 }

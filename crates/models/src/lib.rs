@@ -1,4 +1,5 @@
-//! The libtorch engine for [`genboost_boost`], on a CPU or a CUDA device.
+//! The libtorch engine for [`genboost_boost`], with dense and convolutional blocks, on a CPU or a
+//! CUDA device.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -21,7 +22,9 @@
 //! Building needs `LIBTORCH` to name the `torch` folder of PyTorch 2.11.0. A binary finds the
 //! libraries through `LD_LIBRARY_PATH`, or through a build script like this crate's.
 
+mod batch;
 mod block;
+mod conv;
 mod device;
 mod engine;
 mod loss;

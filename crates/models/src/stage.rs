@@ -1,56 +1,11 @@
 //! A stage as tensors, and its forward pass on one batch.
 
-use genboost_boost::engine::Layers;
 use genboost_boost::network::{Source, Stage};
 use tch::{Device, Tensor};
 
+use crate::batch::{Batch, masked};
 use crate::block::TorchBlock;
-use crate::tensors::{Layer, Result, download, unsupported, upload};
-
-/// Which rows of the frozen layers make up a batch.
-pub(crate) enum Rows {
-    Listed(Tensor),
-    Range { start: i64, length: i64 },
-}
-
-/// A dropout table, and each row's offset in it.
-pub(crate) type Dropout<'a> = Option<(&'a Tensor, &'a Tensor)>;
-
-/// The layers of one batch. A frozen layer's rows are gathered when first read.
-pub(crate) struct Batch<'a> {
-    frozen: &'a Layers,
-    rows: Rows,
-    layers: Vec<Option<Tensor>>,
-    /// Applies to what blocks read from the frozen layers.
-    pub(crate) input_dropout: Dropout<'a>,
-}
-
-impl<'a> Batch<'a> {
-    pub(crate) fn new(frozen: &'a Layers, rows: Rows) -> Self {
-        Self {
-            frozen,
-            rows,
-            layers: (0..=frozen.depth()).map(|_| None).collect(),
-            input_dropout: None,
-        }
-    }
-
-    pub(crate) fn last(&mut self) -> Result<Tensor> {
-        self.layer(self.layers.len() - 1)
-    }
-
-    fn layer(&mut self, layer: usize) -> Result<Tensor> {
-        if let Some(Some(values)) = self.layers.get(layer) {
-            return Ok(values.shallow_clone());
-        }
-        let Layer(all) = self.frozen.get(layer)?;
-        let values = match &self.rows {
-            Rows::Listed(rows) => all.f_index_select(0, rows)?,
-            Rows::Range { start, length } => all.f_narrow(0, *start, *length)?,
-        };
-        Ok(self.layers[layer].insert(values).shallow_clone())
-    }
-}
+use crate::tensors::{Result, download_into, unsupported, upload};
 
 struct TorchBranch {
     /// The layer that is read, or the last one in the mixture.
@@ -60,25 +15,36 @@ struct TorchBranch {
 }
 
 impl TorchBranch {
-    fn forward(&self, batch: &mut Batch) -> Result<Tensor> {
-        let mut input = batch.layer(self.layer)?;
+    fn forward(&self, batch: &mut Batch, size: [i64; 2]) -> Result<Tensor> {
+        let mut input = batch.layer_at(self.layer, size)?;
         if let Some(alpha) = &self.alpha {
-            let (rows, width) = input.size2()?;
-            let terms = (1..=self.layer).map(|layer| resized(batch.layer(layer)?, width));
-            let terms = Tensor::f_stack(&terms.collect::<Result<Vec<_>>>()?, 0)?;
-            input = alpha
-                .f_matmul(&terms.f_flatten(1, -1)?)?
-                .f_view([rows, width])?;
+            let terms = (1..=self.layer)
+                .map(|layer| resized(batch.layer_at(layer, size)?, width_of(&input)));
+            input = mixture(alpha, &terms.collect::<Result<Vec<_>>>()?)?;
         }
         if self.layer <= batch.frozen.depth() {
             input = masked(input, batch.input_dropout)?;
         }
-        self.block.forward(&input)
+        self.block.forward(&input, batch.training_step)
     }
+}
+
+fn mixture(alpha: &Tensor, terms: &[Tensor]) -> Result<Tensor> {
+    // One product has the fewest kernels to launch, but would copy feature maps, which are large.
+    if terms[0].dim() == 2 {
+        let stacked = Tensor::f_stack(terms, 0)?.f_flatten(1, -1)?;
+        return Ok(alpha.f_matmul(&stacked)?.f_view_as(&terms[0])?);
+    }
+    let mut sum = terms[0].f_mul(&alpha.f_get(0)?)?;
+    for (index, term) in (1..).zip(&terms[1..]) {
+        sum = sum.f_add_(&term.f_mul(&alpha.f_get(index)?)?)?;
+    }
+    Ok(sum)
 }
 
 pub(crate) struct TorchStage {
     width: i64,
+    size: [i64; 2],
     shortcut: bool,
     step: f64,
     branches: Vec<TorchBranch>,
@@ -108,6 +74,7 @@ impl TorchStage {
         };
         Ok(Self {
             width: stage.width as i64,
+            size: stage.size.map(|length| length as i64),
             shortcut: stage.shortcut,
             step: stage.step.into(),
             branches,
@@ -117,12 +84,18 @@ impl TorchStage {
 
     /// Appends this stage's layer to the batch.
     pub(crate) fn forward(&self, batch: &mut Batch) -> Result<()> {
+        let previous = |batch: &mut Batch| {
+            resized(
+                batch.layer_at(batch.layers.len() - 1, self.size)?,
+                self.width,
+            )
+        };
         let mut sum = match self.shortcut {
-            true => Some(resized(batch.last()?, self.width)?),
+            true => Some(previous(batch)?),
             false => None,
         };
         for branch in &self.branches {
-            let mut term = branch.forward(batch)?;
+            let mut term = branch.forward(batch, self.size)?;
             if self.step != 1.0 {
                 term = term.f_mul_scalar(self.step)?;
             }
@@ -133,10 +106,12 @@ impl TorchStage {
         }
         let mut output = match sum {
             Some(sum) => sum,
-            None => resized(batch.last()?, self.width)?.f_zeros_like()?,
+            None => previous(batch)?.f_zeros_like()?,
         };
         if let Some((centre, factor)) = &self.rescale {
-            output = output.f_sub(centre)?.f_mul_scalar_(*factor)?;
+            output = output
+                .f_sub(&centre.f_to_kind(output.f_kind()?)?)?
+                .f_mul_scalar_(*factor)?;
         }
         batch.layers.push(Some(output));
         Ok(())
@@ -159,26 +134,21 @@ impl TorchStage {
         for (trained, branch) in self.branches.iter().zip(&mut stage.branches) {
             trained.block.store(&mut branch.block)?;
             if let (Some(trained), Source::Mixture(alpha)) = (&trained.alpha, &mut branch.source) {
-                *alpha = download(trained, alpha.raw_dim())?;
+                download_into(trained, alpha)?;
             }
         }
         Ok(())
     }
 }
 
-pub(crate) fn masked(values: Tensor, dropout: Dropout) -> Result<Tensor> {
-    let Some((table, offsets)) = dropout else {
-        return Ok(values);
-    };
-    // Row `o` of the unfolded table, which is only a view, is the mask at offset `o`.
-    let masks = table.f_unfold(0, values.size2()?.1, 1)?;
-    Ok(values.f_mul(&masks.f_index(&[Some(offsets)])?)?)
-}
-
-/// `values` padded with zeros, or cut, to `width` columns.
+/// `values` padded with zeros, or cut, to `width` columns or channels.
 fn resized(values: Tensor, width: i64) -> Result<Tensor> {
-    match width - values.size2()?.1 {
+    match width - width_of(&values) {
         0 => Ok(values),
         missing => Ok(values.f_constant_pad_nd([0, missing])?),
     }
+}
+
+fn width_of(values: &Tensor) -> i64 {
+    values.size().last().copied().unwrap_or(0)
 }

@@ -60,17 +60,23 @@ pub(crate) fn indices(values: &[usize], device: Device) -> Result<Tensor> {
     Ok(Tensor::f_from_slice(&values)?.f_to_device(device)?)
 }
 
-/// The values of `tensor`, in an array of `shape`.
-pub(crate) fn download<D: Dimension>(tensor: &Tensor, shape: D) -> Result<Array<f32, D>> {
-    let mut values = Array::zeros(shape);
+/// Overwrites `values` with as many from `tensor`.
+pub(crate) fn download_into<D: Dimension>(
+    tensor: &Tensor,
+    values: &mut Array<f32, D>,
+) -> Result<()> {
+    if !values.is_standard_layout() {
+        *values = Array::zeros(values.raw_dim());
+    }
     let flat = values.as_slice_mut().unwrap_or_default();
-    tensor
+    Ok(tensor
         .f_to_kind(Kind::Float)?
-        .f_copy_data(flat, flat.len())?;
-    Ok(values)
+        .f_copy_data(flat, flat.len())?)
 }
 
 pub(crate) fn download_matrix(tensor: &Tensor) -> Result<Array2<f32>> {
     let (rows, columns) = tensor.size2()?;
-    download(tensor, ndarray::Ix2(rows as usize, columns as usize))
+    let mut values = Array2::zeros((rows as usize, columns as usize));
+    download_into(tensor, &mut values)?;
+    Ok(values)
 }

@@ -6,13 +6,14 @@
 use genboost_boost::Optimizer;
 use genboost_boost::engine::{Objective, Problem, Steps, Trainer};
 use genboost_boost::network::{Head, Stage};
-use ndarray::{ArrayView1, Ix1};
-use tch::{COptimizer, Device, Tensor};
+use ndarray::{Array1, ArrayView1};
+use tch::{COptimizer, Device, Kind, Tensor};
 
-use crate::block::Linear;
+use crate::batch::{Batch, Rows};
+use crate::block::TorchHead;
 use crate::loss::batch_loss;
-use crate::stage::{Batch, Rows, TorchStage, masked};
-use crate::tensors::{Result, download, indices, unsupported, upload};
+use crate::stage::TorchStage;
+use crate::tensors::{Result, download_into, indices, unsupported, upload};
 
 const ADAM_EPSILON: f64 = 1e-8;
 const DECAYED_GROUP: usize = 0;
@@ -21,7 +22,9 @@ const UNDECAYED_GROUP: usize = 1;
 pub(crate) struct TorchTrainer {
     device: Device,
     stages: Vec<TorchStage>,
-    head: Linear,
+    map_kind: Kind,
+    steps_taken: u64,
+    head: TorchHead,
     objective: Objective,
     optimizer: COptimizer,
     batch_size: usize,
@@ -30,13 +33,13 @@ pub(crate) struct TorchTrainer {
 }
 
 impl TorchTrainer {
-    pub(crate) fn new(problem: &Problem, device: Device) -> Result<Self> {
+    pub(crate) fn new(problem: &Problem, device: Device, map_kind: Kind) -> Result<Self> {
         let stages = problem
             .stages
             .iter()
             .map(|stage| TorchStage::new(stage, device));
         let stages = stages.collect::<Result<Vec<_>>>()?;
-        let head = Linear::head(problem.head, device)?;
+        let head = TorchHead::new(problem.head, device)?;
 
         let decay = problem.weight_decay;
         let mut optimizer = match problem.optimizer {
@@ -64,6 +67,8 @@ impl TorchTrainer {
         Ok(Self {
             device,
             stages,
+            map_kind,
+            steps_taken: 0,
             head,
             objective: problem.objective,
             optimizer,
@@ -88,13 +93,15 @@ impl TorchTrainer {
         let mut losses = Vec::with_capacity(steps.rates.len());
         for (step, (rows, &rate)) in rows.into_iter().zip(steps.rates).enumerate() {
             let offsets = &offsets[step];
-            let mut batch = Batch::new(steps.layers, Rows::Listed(rows));
+            let mut batch = Batch::new(steps.layers, Rows::Listed(rows), self.map_kind);
+            self.steps_taken += 1;
+            batch.training_step = Some(self.steps_taken);
             batch.input_dropout = self.input_dropout.as_ref().map(|table| (table, offsets));
             for stage in &self.stages {
                 stage.forward(&mut batch)?;
             }
             let head_dropout = self.head_dropout.as_ref().map(|table| (table, offsets));
-            let scores = self.head.forward(&masked(batch.last()?, head_dropout)?)?;
+            let scores = self.head.forward(batch.last()?, head_dropout)?;
             let weights = weighted.then(|| &weights[step]);
             let loss = batch_loss(self.objective, &scores, &targets[step], weights)?;
 
@@ -104,7 +111,9 @@ impl TorchTrainer {
             self.optimizer.step()?;
             losses.push(loss.f_detach()?);
         }
-        Ok(download(&Tensor::f_stack(&losses, 0)?, Ix1(losses.len()))?.to_vec())
+        let mut on_host = Array1::zeros(losses.len());
+        download_into(&Tensor::f_stack(&losses, 0)?, &mut on_host)?;
+        Ok(on_host.to_vec())
     }
 }
 
@@ -117,6 +126,6 @@ impl Trainer for TorchTrainer {
         for (trained, stage) in self.stages.iter().zip(stages) {
             trained.store(stage)?;
         }
-        Ok(self.head.store(&mut head.weight, &mut head.bias)?)
+        Ok(self.head.store(head)?)
     }
 }

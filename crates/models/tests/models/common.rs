@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use genboost_boost::engine::{Engine, Evaluator, Features, Layers, Problem, Trainer};
 use genboost_boost::network::{Head, Stage};
-use genboost_boost::{Booster, Examples, Method, Model, Portable, Result, Settings, Training};
+use genboost_boost::{
+    BlockKind, Booster, Examples, Method, Model, Portable, Result, Settings, Shape, Training,
+};
 use genboost_models::{Device, TorchEngine};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::{Rng, SeedableRng};
@@ -19,7 +21,9 @@ pub const METHODS: [Method; 6] = [
 ];
 
 pub fn torch() -> TorchEngine {
-    TorchEngine::new(Device::Cpu, 1).unwrap()
+    TorchEngine::new(Device::Cpu, 1)
+        .unwrap()
+        .with_full_precision()
 }
 
 pub fn small(method: Method) -> Settings {
@@ -33,9 +37,23 @@ pub fn small(method: Method) -> Settings {
     settings
 }
 
+pub fn small_conv(method: Method) -> Settings {
+    let mut settings = small(method);
+    (settings.block, settings.width, settings.batch_size) = (BlockKind::Conv, 8, 16);
+    (settings.rounds, settings.epochs, settings.learning_rate) = (2, 6, 0.05);
+    settings
+}
+
+#[track_caller]
+pub fn assert_fails<T, E: ToString>(result: std::result::Result<T, E>, cause: &str) {
+    let message = result.err().unwrap().to_string();
+    assert!(message.contains(cause), "{message}");
+}
+
 pub struct Data {
     pub x: Array2<f32>,
     pub y: Array1<usize>,
+    pub image: Option<Shape>,
 }
 
 impl Data {
@@ -47,11 +65,31 @@ impl Data {
             radius if radius < 1.2 => 2,
             _ => usize::from(row[0] * row[1] > 0.0),
         });
-        Self { x, y }
+        Self { x, y, image: None }
+    }
+
+    /// Noisy images that hold one short stroke, anywhere: across, down or diagonal.
+    pub fn strokes(rows: usize, seed: u64) -> Self {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
+        let shape = Shape::new(8, 9, 1);
+        let mut x =
+            Array2::from_shape_simple_fn((rows, shape.values()), || rng.gen_range(0.0..0.3));
+        let y = Array1::from_shape_fn(rows, |row| row % 3);
+        for (mut image, &label) in x.outer_iter_mut().zip(&y) {
+            let start = rng.gen_range(0..6) * shape.width + rng.gen_range(0..6);
+            let stride = [1, shape.width, shape.width + 1][label];
+            (0..3).for_each(|step| image[start + step * stride] = 1.0);
+        }
+        Self {
+            x,
+            y,
+            image: Some(shape),
+        }
     }
 
     pub fn examples(&self) -> Examples<'_> {
-        Examples::new(self.x.view(), self.y.view(), 3).unwrap()
+        let rows = Examples::new(self.x.view(), self.y.view(), 3).unwrap();
+        self.image.map_or(rows, |shape| rows.images(shape).unwrap())
     }
 
     pub fn fit(&self, settings: Settings) -> Model {

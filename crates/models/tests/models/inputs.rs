@@ -6,19 +6,13 @@ use genboost_boost::{Booster, Examples, Method, Model, Result, Settings, Trainin
 use genboost_models::{Device, TorchEngine};
 use ndarray::{Array2, ShapeBuilder, array};
 
-use crate::common::{Data, small, torch};
+use crate::common::{Data, assert_fails, small, torch};
 
 fn train(change: impl FnOnce(&mut Settings)) -> Result<Model> {
     let mut settings = small(Method::Cmplx);
     change(&mut settings);
     let data = Data::new(65, 1);
     Booster::new(settings, Arc::new(torch()))?.train(Training::new(data.examples()))
-}
-
-#[track_caller]
-fn assert_fails<T, E: ToString>(result: std::result::Result<T, E>, cause: &str) {
-    let message = result.err().unwrap().to_string();
-    assert!(message.contains(cause), "{message}");
 }
 
 #[test]

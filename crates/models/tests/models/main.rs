@@ -4,7 +4,11 @@
 
 mod boosting;
 mod common;
+mod convolutions;
+mod files;
 mod gradients;
 mod inputs;
+mod memory;
 mod plug_ins;
 mod pytorch;
+mod resume;

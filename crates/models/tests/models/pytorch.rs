@@ -1,7 +1,7 @@
 //! A few steps of each method against the numbers of `pytorch_reference.py`.
 
 use genboost_boost::network::{Block, Source};
-use genboost_boost::{Portable, Settings};
+use genboost_boost::{BlockKind, Portable, Settings, Shape};
 use ndarray::{Array1, Array2};
 
 use crate::common::{Data, Tapped, largest_difference};
@@ -33,8 +33,14 @@ fn engine_with_the_scripts_start() -> Tapped {
                     } else {
                         round + 10
                     };
-                    if let Block::Dense(dense) = &mut branch.block {
-                        set_linear(&mut dense.weight, &mut dense.bias, phase);
+                    match &mut branch.block {
+                        Block::Dense(dense) => {
+                            set_linear(&mut dense.weight, &mut dense.bias, phase)
+                        }
+                        Block::Conv(conv) => {
+                            set_linear(&mut conv.weight, &mut conv.shift.clone(), phase)
+                        }
+                        _ => unreachable!(),
                     }
                 }
             }
@@ -46,12 +52,14 @@ fn engine_with_the_scripts_start() -> Tapped {
 #[test]
 fn each_method_ends_on_pytorchs_scores() {
     let cases: Vec<Case> = serde_json::from_str(include_str!("pytorch_reference.json")).unwrap();
-    assert_eq!(cases.len(), 11);
-    let data = Data {
-        x: wave(7, 3, 0.0) * 4.0,
-        y: (0..7).map(|row| row % 3).collect(),
-    };
+    assert_eq!(cases.len(), 19);
     for Case { settings, scores } in cases {
+        let image = (settings.block == BlockKind::Conv).then_some(Shape::new(5, 6, 3));
+        let data = Data {
+            x: wave(7, image.map_or(3, Shape::values), 0.0) * 4.0,
+            y: (0..7).map(|row| row % 3).collect(),
+            image,
+        };
         let model = data.fit_on(settings.clone(), engine_with_the_scripts_start());
         assert_eq!(model.reports().len(), scores.len());
         for (round, expected) in (1..).zip(scores) {

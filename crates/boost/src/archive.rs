@@ -1,0 +1,243 @@
+//! The container of model files: named arrays and JSON entries in one safetensors file.
+//!
+//! The header's one metadata key, `genboost`, holds `{"format": 1, "entries": {…}}`. The tensor
+//! `checksum` is the SHA-256 of every other byte of the file.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use ndarray::{Array, ArrayD, ArrayView, Dimension};
+use safetensors::tensor::{Metadata, TensorView};
+use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, Result};
+
+const FORMAT: u64 = 1;
+const METADATA_KEY: &str = "genboost";
+const CHECKSUM: &str = "checksum";
+const CHECKSUM_BYTES: usize = 32;
+/// A safetensors file starts with the length of its header, as a little-endian u64.
+const LENGTH_BYTES: usize = 8;
+
+/// The contents of a model file. The same contents always give the same bytes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Archive {
+    entries: BTreeMap<String, Value>,
+    tensors: BTreeMap<String, Tensor>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Tensor {
+    dtype: Dtype,
+    shape: Vec<usize>,
+    bytes: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header<E> {
+    format: u64,
+    #[serde(default)]
+    entries: E,
+}
+
+pub(crate) fn damaged(cause: impl Display) -> Error {
+    Error::Damaged(cause.to_string())
+}
+
+fn unsavable(cause: impl Display) -> Error {
+    Error::Unsavable(cause.to_string())
+}
+
+impl Archive {
+    /// Stores a small value as JSON. Its floats must be finite.
+    pub fn put(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
+        let mut value = serde_json::to_value(value).map_err(unsavable)?;
+        value.sort_all_objects();
+        self.entries.insert(name.to_owned(), value);
+        Ok(())
+    }
+
+    /// A value that was [`put`](Self::put).
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        let value = self.entries.get(name);
+        let value = value.ok_or_else(|| damaged(format_args!("it has no entry `{name}`")))?;
+        T::deserialize(value).map_err(|error| damaged(format_args!("`{name}`: {error}")))
+    }
+
+    /// Whether there is a value or an array of this name.
+    pub fn contains(&self, name: &str) -> bool {
+        self.entries.contains_key(name) || self.tensors.contains_key(name)
+    }
+
+    /// Stores an array of floats as a tensor.
+    pub fn put_array<D: Dimension>(&mut self, name: &str, values: ArrayView<f32, D>) {
+        let bytes = values.iter().flat_map(|value| value.to_le_bytes());
+        self.put_tensor(name, Dtype::F32, values.shape(), bytes.collect());
+    }
+
+    /// An array of floats, in whatever shape of `D` dimensions it was stored.
+    pub fn array<D: Dimension>(&self, name: &str) -> Result<Array<f32, D>> {
+        let tensor = self.tensor(name, Dtype::F32)?;
+        let values = tensor
+            .bytes
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(f32::from_le_bytes);
+        ArrayD::from_shape_vec(tensor.shape.clone(), values.collect())
+            .and_then(ArrayD::into_dimensionality)
+            .map_err(|_| damaged(format_args!("`{name}` has the wrong shape")))
+    }
+
+    /// Stores a list of integers as a tensor.
+    pub fn put_integers(&mut self, name: &str, values: &[u64]) {
+        let bytes = values.iter().flat_map(|value| value.to_le_bytes());
+        self.put_tensor(name, Dtype::U64, &[values.len()], bytes.collect());
+    }
+
+    /// A list of integers.
+    pub fn integers(&self, name: &str) -> Result<Vec<u64>> {
+        let (values, _) = self.tensor(name, Dtype::U64)?.bytes.as_chunks();
+        Ok(values.iter().copied().map(u64::from_le_bytes).collect())
+    }
+
+    fn put_tensor(&mut self, name: &str, dtype: Dtype, shape: &[usize], bytes: Vec<u8>) {
+        let shape = shape.to_vec();
+        self.tensors.insert(
+            name.to_owned(),
+            Tensor {
+                dtype,
+                shape,
+                bytes,
+            },
+        );
+    }
+
+    fn tensor(&self, name: &str, dtype: Dtype) -> Result<&Tensor> {
+        let tensor = self
+            .tensors
+            .get(name)
+            .filter(|tensor| tensor.dtype == dtype);
+        tensor.ok_or_else(|| damaged(format_args!("it has no {dtype} tensor `{name}`")))
+    }
+
+    /// The file's bytes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        if self.tensors.contains_key(CHECKSUM) {
+            return Err(unsavable("the name `checksum` is reserved"));
+        }
+        let header = Header {
+            format: FORMAT,
+            entries: &self.entries,
+        };
+        let header = serde_json::to_string(&header).map_err(unsavable)?;
+        let blank = TensorView::new(Dtype::U8, vec![CHECKSUM_BYTES], &[0; CHECKSUM_BYTES]);
+        let mut views = vec![(CHECKSUM, blank.map_err(unsavable)?)];
+        for (name, tensor) in &self.tensors {
+            let view = TensorView::new(tensor.dtype, tensor.shape.clone(), &tensor.bytes);
+            views.push((name, view.map_err(unsavable)?));
+        }
+        let metadata = [(METADATA_KEY.to_owned(), header)].into();
+        let mut bytes = safetensors::serialize(views, Some(metadata)).map_err(unsavable)?;
+        let (header_length, metadata) = SafeTensors::read_metadata(&bytes).map_err(unsavable)?;
+        let (place, checksum) = checksum(&bytes, header_length, &metadata)?;
+        bytes[place].copy_from_slice(&checksum);
+        Ok(bytes)
+    }
+
+    /// Reads a file's bytes, after checking their format and checksum.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (header_length, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
+        let header = metadata
+            .metadata()
+            .as_ref()
+            .and_then(|all| all.get(METADATA_KEY));
+        let header =
+            header.ok_or_else(|| damaged("another program wrote this safetensors file"))?;
+        let header: Header<Value> = serde_json::from_str(header).map_err(damaged)?;
+        if header.format > FORMAT {
+            return Err(Error::NewerFormat {
+                found: header.format,
+                known: FORMAT,
+            });
+        }
+        let (place, checksum) = checksum(bytes, header_length, &metadata)?;
+        if bytes[place] != checksum {
+            return Err(damaged("its checksum does not match"));
+        }
+        let mut archive = Self {
+            entries: serde_json::from_value(header.entries).map_err(damaged)?,
+            tensors: BTreeMap::new(),
+        };
+        for (name, view) in SafeTensors::deserialize(bytes).map_err(damaged)?.iter() {
+            archive.put_tensor(name, view.dtype(), view.shape(), view.data().to_vec());
+        }
+        archive.tensors.remove(CHECKSUM);
+        Ok(archive)
+    }
+
+    /// Writes the file. Whatever happens, `path` holds either its old contents or the new.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (path, bytes) = (path.as_ref(), self.to_bytes()?);
+        let write = || {
+            let folder = path.parent().unwrap_or(path);
+            // Opened as any new file is, so that it gets the usual permissions.
+            let mut file =
+                tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+            file.write_all(&bytes)?;
+            file.as_file().sync_all()?;
+            file.persist(path)?;
+            Ok(())
+        };
+        write().map_err(|source| Error::File {
+            path: path.to_owned(),
+            source,
+        })
+    }
+
+    /// Reads a file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let read = || {
+            let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+            // A large file of another kind is refused by its first bytes.
+            (&mut file)
+                .take(LENGTH_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)?;
+            if bytes.ends_with(&[0, 0, 0, 0, b'{']) {
+                file.read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
+        };
+        Self::from_bytes(&read().map_err(|source| Error::File {
+            path: path.to_owned(),
+            source,
+        })?)
+    }
+}
+
+/// Where the checksum lies in the file, and what it should be.
+fn checksum(
+    bytes: &[u8],
+    header_length: usize,
+    metadata: &Metadata,
+) -> Result<(Range<usize>, [u8; CHECKSUM_BYTES])> {
+    let tensor = metadata
+        .info(CHECKSUM)
+        .ok_or_else(|| damaged("it has no checksum"))?;
+    let (start, end) = tensor.data_offsets;
+    let data = LENGTH_BYTES + header_length;
+    let digest = Sha256::new()
+        .chain_update(&bytes[..data + start])
+        .chain_update(&bytes[data + end..]);
+    Ok((data + start..data + end, digest.finalize().into()))
+}
