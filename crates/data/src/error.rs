@@ -4,6 +4,8 @@ use std::fmt;
 use std::io;
 use std::path::PathBuf;
 
+use crate::ImageShape;
+
 /// The result of this crate's fallible functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -36,6 +38,25 @@ pub enum Error {
         path: PathBuf,
         /// The system's answer.
         cause: io::Error,
+    },
+    /// A folder of images is laid out wrongly, or an image is past a limit.
+    #[error("cannot use {}: {reason}", path.display())]
+    Unusable {
+        /// The file or folder.
+        path: PathBuf,
+        /// What to change.
+        reason: String,
+    },
+    /// Images cannot be read in this shape.
+    #[error(
+        "cannot read images {} high and {} wide in {} channels: {reason}",
+        shape.height, shape.width, shape.channels
+    )]
+    WorkingShape {
+        /// The shape asked for.
+        shape: ImageShape,
+        /// The rule that it breaks.
+        reason: String,
     },
     /// A manifest breaks its format.
     #[error("invalid data manifest: {0}")]

@@ -5,7 +5,8 @@
 //! fitted on training rows and gives a [`Scaler`] for any others.
 //!
 //! The default feature `benchmarks` adds `Benchmark`, the list of the paper's data sets, and
-//! `Store`, which finds, downloads, verifies and reads them.
+//! `Store`, which finds, downloads, verifies and reads them. The default feature `images` adds
+//! `ImageFiles`, which reads folders of PNG and JPEG files.
 //!
 //! ```
 //! # #[cfg(feature = "benchmarks")] {
@@ -24,6 +25,8 @@
 #[cfg(feature = "benchmarks")]
 mod benchmarks;
 mod error;
+#[cfg(feature = "images")]
+mod folder;
 mod rows;
 mod scaling;
 mod shape;
@@ -31,6 +34,8 @@ mod shape;
 #[cfg(feature = "benchmarks")]
 pub use benchmarks::{Benchmark, BenchmarkData, Counts, DownloadEvent, Fingerprint, Sample, Store};
 pub use error::{Error, MissingFile, Result};
+#[cfg(feature = "images")]
+pub use folder::ImageFiles;
 pub use rows::Rows;
 pub use scaling::{Scaler, Scaling};
 pub use shape::ImageShape;

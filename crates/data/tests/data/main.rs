@@ -7,6 +7,8 @@ mod decoded;
 mod download;
 #[cfg(feature = "benchmarks")]
 mod files;
+#[cfg(feature = "images")]
+mod folders;
 #[cfg(feature = "benchmarks")]
 mod image_formats;
 #[cfg(feature = "benchmarks")]
