@@ -24,9 +24,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    Data(crate::data_command::Arguments),
     /// Executes the one run that standard input describes. Internal.
     #[command(hide = true)]
-    Worker { folder: PathBuf },
+    Worker {
+        folder: PathBuf,
+    },
 }
 
 #[derive(Args)]

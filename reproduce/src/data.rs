@@ -1,10 +1,9 @@
 //! From a data set's name to the rows that one run trains on and scores.
 
 use anyhow::{Result, ensure};
-use genboost_data::{Benchmark, DownloadEvent, Error, Rows, Sample, Store};
-use indicatif::{ProgressBar, ProgressStyle};
+use genboost_data::{Benchmark, Error, Rows, Sample, Store};
 
-use crate::progress::note;
+use crate::data_command::download_display;
 use crate::run::{Run, Stage};
 
 /// The share of the training rows that a search run is scored on.
@@ -37,24 +36,6 @@ pub fn find(dataset: &str, download: bool) -> Found {
         Err(error) => Found::Broken {
             cause: error.to_string(),
         },
-    }
-}
-
-fn download_display() -> impl Fn(DownloadEvent<'_>) + Send + Sync {
-    let bar = ProgressBar::no_length();
-    if let Ok(style) = ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes}, {eta} left") {
-        bar.set_style(style);
-    }
-    move |event| match event {
-        DownloadEvent::Started { url, .. } => {
-            note(&format!("Downloading {url}"));
-            bar.reset();
-        }
-        DownloadEvent::Progress { received, total } => {
-            bar.set_length(total.unwrap_or(received));
-            bar.set_position(received);
-        }
-        _ => bar.finish_and_clear(),
     }
 }
 

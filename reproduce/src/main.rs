@@ -7,6 +7,7 @@
 
 mod cli;
 mod data;
+mod data_command;
 mod estimate;
 mod experiment;
 mod layout;
@@ -48,6 +49,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
         Some(Command::Worker { folder }) => worker::serve(folder).map(|()| ExitCode::SUCCESS),
+        Some(Command::Data(arguments)) => data_command::run(&arguments),
         None => reproduce(&cli.options),
     };
     result.unwrap_or_else(|error| {
