@@ -26,6 +26,7 @@
 
 pub mod engine;
 pub mod network;
+pub mod recipe;
 
 mod archive;
 mod booster;

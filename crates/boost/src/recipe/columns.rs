@@ -1,0 +1,67 @@
+//! The distribution of each column, from which the trees' bins and the networks' scales follow.
+
+use ndarray::{ArrayView2, Axis};
+
+/// Enough to place 255 quantiles, and few enough that sorting takes no time to speak of.
+const SAMPLE_ROWS: usize = 8192;
+
+/// The columns read together, so that each row's cache lines are used in full.
+const COLUMNS_AT_ONCE: usize = 16;
+
+/// Applies `summarize` to each column's sorted values, in evenly spaced ones of `rows`.
+pub(super) fn summarize<T>(
+    features: ArrayView2<f32>,
+    rows: &[usize],
+    mut summarize: impl FnMut(&[f32]) -> T,
+) -> Vec<T> {
+    let taken = rows.len().min(SAMPLE_ROWS);
+    let sample = Vec::from_iter((0..taken).map(|index| rows[index * rows.len() / taken]));
+    let mut summaries = Vec::with_capacity(features.ncols());
+    for block in features.axis_chunks_iter(Axis(1), COLUMNS_AT_ONCE) {
+        for column in block.select(Axis(0), &sample).columns() {
+            let mut values = column.to_vec();
+            values.sort_unstable_by(f32::total_cmp);
+            summaries.push(summarize(&values));
+        }
+    }
+    summaries
+}
+
+/// Fewer than `bins` ascending cuts between the distinct values, with about as many values
+/// between any two. A value that fills several bins takes one, and leaves the rest to others.
+pub(super) fn cuts(sorted: &[f32], bins: usize) -> Vec<f32> {
+    let runs = Vec::from_iter(sorted.chunk_by(|a, b| a == b));
+    let cap = sorted.len().div_ceil(bins);
+    let mut left: usize = runs.iter().map(|run| run.len().min(cap)).sum();
+    let (mut cuts, mut filled) = (Vec::new(), 0);
+    for (index, pair) in runs.windows(2).enumerate() {
+        filled += pair[0].len().min(cap);
+        let bins_left = bins - cuts.len();
+        if bins_left > 1 && (filled * bins_left >= left || runs.len() - index <= bins_left) {
+            let (low, high) = (pair[0][0], pair[1][0]);
+            let middle = low / 2.0 + high / 2.0;
+            // Neighbouring numbers have nothing between them.
+            cuts.push(if middle < high { middle } else { low });
+            left -= std::mem::take(&mut filled);
+        }
+    }
+    cuts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn few_values_are_all_kept_apart() {
+        assert_eq!(cuts(&[1.0, 1.0, 1.0, 2.0, 4.0], 8), [1.5, 3.0]);
+        assert_eq!(cuts(&[7.0; 5], 8), []);
+    }
+
+    #[test]
+    fn a_common_value_does_not_use_up_the_bins() {
+        let values = Vec::from_iter((-900..=100).map(|value: i32| value.max(0) as f32));
+        let cuts = cuts(&values, 10);
+        assert_eq!((cuts.len(), cuts[0]), (9, 0.5));
+    }
+}

@@ -1,0 +1,69 @@
+//! The recipes' settings for images.
+
+use super::family::Family;
+use super::folds::{Fold, Rows};
+use super::options::Options;
+use super::sizing;
+use crate::method::Method;
+use crate::settings::{BlockKind, Settings};
+
+/// The channels of each round. The maps are halved before each widening.
+const WIDTHS: [usize; 5] = [32, 64, 64, 128, 128];
+
+/// An image with a shorter side than this is pooled once less, and one of twice that once more.
+const USUAL_SIDES: std::ops::Range<usize> = 16..64;
+
+const BATCH_SIZE: usize = 128;
+const EPOCHS: usize = 4;
+
+/// With few rows, a round takes more epochs to come near this many steps.
+const STEPS: usize = 1000;
+const MAX_EPOCHS: usize = 40;
+
+/// The networks that train on all rows once the held-out ones have chosen the rounds.
+const REFITS: usize = 1;
+
+pub(super) fn held_out_share(rows: &Rows) -> f64 {
+    (2500.0 / rows.used.len() as f64).min(0.15)
+}
+
+pub(super) fn family(rows: &Rows, fold: &Fold, options: &Options) -> Family {
+    let side = (rows.examples.image).map_or(0, |image| image.height.min(image.width));
+    let mut widths = WIDTHS.to_vec();
+    if side < USUAL_SIDES.start {
+        widths.remove(0);
+    } else if side >= USUAL_SIDES.end {
+        widths.insert(0, WIDTHS[0] / 2);
+    }
+    let (first, batch_size) = (widths[0], BATCH_SIZE.min((fold.train.len() / 16).max(16)));
+    let width = options.width.unwrap_or(first);
+    let batches = fold.train.len().div_ceil(batch_size);
+    let settings = Settings {
+        block: BlockKind::Conv,
+        method: Method::Std,
+        rounds: widths.len(),
+        widths: widths
+            .iter()
+            .map(|later| width.saturating_mul(later / first))
+            .collect(),
+        width,
+        pool: true,
+        head_pool: side.div_ceil(4).next_power_of_two(),
+        batch_size,
+        epochs: STEPS.div_ceil(batches).clamp(EPOCHS, MAX_EPOCHS),
+        learning_rate: 0.006,
+        weight_decay: 0.05,
+        ..sizing::common(fold)
+    };
+    Family::network("network", options.overriding(settings), None, REFITS)
+}
+
+pub(super) fn paper() -> Settings {
+    Settings {
+        block: BlockKind::Conv,
+        width: 128,
+        rounds: 4,
+        weight_decay: 0.001,
+        ..Settings::default()
+    }
+}
