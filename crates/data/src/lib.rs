@@ -30,6 +30,8 @@ mod folder;
 mod rows;
 mod scaling;
 mod shape;
+#[cfg(feature = "table")]
+pub mod table;
 
 #[cfg(feature = "benchmarks")]
 pub use benchmarks::{Benchmark, BenchmarkData, Counts, DownloadEvent, Fingerprint, Sample, Store};

@@ -1,0 +1,93 @@
+//! A column's cells, kept as they were spelled until an encoder says what they mean.
+
+use std::borrow::Cow;
+
+// A cell is a tag and what follows it. A tag below these is the length of a short text.
+const BYTE: u8 = 253;
+const FLOAT: u8 = 254;
+const LONG_TEXT: u8 = 255;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell<'a> {
+    Number(f64),
+    /// UTF-8, left as bytes because most cells are only ever parsed as numbers.
+    Text(&'a [u8]),
+}
+
+impl<'a> Cell<'a> {
+    pub fn spelling(self) -> Cow<'a, str> {
+        match self {
+            Self::Number(value) => spell(value).into(),
+            Self::Text(text) => String::from_utf8_lossy(text),
+        }
+    }
+}
+
+/// The one spelling of a number, the same whether it was stored in single or double precision.
+pub(super) fn spell(value: f64) -> String {
+    if value.fract() != 0.0 && f64::from(value as f32) == value {
+        (value as f32).to_string()
+    } else {
+        // Adding 0 turns -0 into 0.
+        (value + 0.0).to_string()
+    }
+}
+
+/// Cells packed end to end, so a table takes about as much memory as its file.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Column {
+    bytes: Vec<u8>,
+}
+
+impl Column {
+    pub fn push_text(&mut self, text: &str) {
+        match u8::try_from(text.len()) {
+            Ok(length) if length < BYTE => self.bytes.push(length),
+            _ => {
+                self.bytes.push(LONG_TEXT);
+                self.bytes.extend(text.len().to_le_bytes());
+            }
+        }
+        self.bytes.extend_from_slice(text.as_bytes());
+    }
+
+    pub fn push_number(&mut self, value: f64) {
+        if f64::from(value as u8) == value {
+            self.bytes.extend([BYTE, value as u8]);
+        } else {
+            self.bytes.push(FLOAT);
+            self.bytes.extend(value.to_le_bytes());
+        }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.bytes.iter().all(|&byte| byte == 0)
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        let mut rest = self.bytes.as_slice();
+        std::iter::from_fn(move || {
+            let (&tag, body) = rest.split_first()?;
+            let (cell, after) = match tag {
+                BYTE => body
+                    .split_first()
+                    .map(|(&byte, after)| (Cell::Number(byte.into()), after))?,
+                FLOAT => body
+                    .split_first_chunk()
+                    .map(|(bytes, after)| (Cell::Number(f64::from_le_bytes(*bytes)), after))?,
+                _ => {
+                    let (length, body) = match tag {
+                        LONG_TEXT => body
+                            .split_first_chunk()
+                            .map(|(bytes, body)| (usize::from_le_bytes(*bytes), body))?,
+                        length => (length.into(), body),
+                    };
+                    body.split_at_checked(length)
+                        .map(|(text, after)| (Cell::Text(text), after))?
+                }
+            };
+            rest = after;
+            Some(cell)
+        })
+    }
+}

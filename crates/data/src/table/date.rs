@@ -1,0 +1,100 @@
+//! Dates and times, as days since 1970.
+
+use chrono::{Month, NaiveDate, NaiveTime, Timelike};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Date {
+    /// The order of day and month is not in doubt.
+    Plain(f64),
+    /// A date in one order only, such as `13/02/2024`.
+    Ordered {
+        days: f64,
+        day_first: bool,
+    },
+    Either {
+        day_first: f64,
+        month_first: f64,
+    },
+}
+
+pub(super) fn parse(text: &str) -> Option<Date> {
+    if !(6..=48).contains(&text.len()) {
+        return None;
+    }
+    let (date, time) = match text.find(':') {
+        Some(colon) => {
+            let start = text[..colon].rfind([' ', 'T'])?;
+            (&text[..start], time_of_day(&text[start + 1..])?)
+        }
+        None => (text, 0.0),
+    };
+    let mut parts = date
+        .split(['-', '/', '.', ' ', ','])
+        .filter(|part| !part.is_empty());
+    let (a, b, c) = (parts.next()?, parts.next()?, parts.next()?);
+    if parts.next().is_some() {
+        return None;
+    }
+    let small = |part: &str| part.parse::<u32>().ok().filter(|_| part.len() <= 2);
+    let named = |part: &str| {
+        part.parse::<Month>()
+            .ok()
+            .map(|month| month.number_from_month())
+    };
+    let days = |year: &str, month: Option<u32>, day: &str| {
+        let year = match (year.len(), year.parse::<i32>().ok()?) {
+            (4, year) => year,
+            (2, year) => year + if year < 69 { 2000 } else { 1900 },
+            _ => return None,
+        };
+        Some(f64::from(NaiveDate::from_ymd_opt(year, month?, small(day)?)?.to_epoch_days()) + time)
+    };
+    if named(a).is_some() {
+        return days(c, named(a), b).map(Date::Plain);
+    }
+    if a.len() == 4 {
+        return days(a, small(b).or_else(|| named(b)), c).map(Date::Plain);
+    }
+    if named(b).is_some() {
+        return days(c, named(b), a).map(Date::Plain);
+    }
+    // With a short year and no slashes, only padding tells a date from a version such as 1.2.10.
+    if c.len() == 2 && !date.contains('/') && date.len() != 8 {
+        return None;
+    }
+    match (days(c, small(b), a), days(c, small(a), b)) {
+        (Some(one), Some(other)) if one == other || date.contains('.') => Some(Date::Plain(one)),
+        (Some(day_first), Some(month_first)) => Some(Date::Either {
+            day_first,
+            month_first,
+        }),
+        (Some(days), None) => Some(Date::Ordered {
+            days,
+            day_first: true,
+        }),
+        (None, Some(days)) => Some(Date::Ordered {
+            days,
+            day_first: false,
+        }),
+        (None, None) => None,
+    }
+}
+
+/// The share of a day, in UTC if the time has an offset.
+fn time_of_day(text: &str) -> Option<f64> {
+    let text = text.trim_end_matches("UTC").trim_end_matches('Z');
+    let (clock, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+    let offset_minutes = match offset.replace(':', "").trim() {
+        "" => 0,
+        hours if hours.len() == 3 => i32::from(hours.parse::<i16>().ok()?) * 60,
+        both => both
+            .parse::<i16>()
+            .ok()
+            .map(|both| i32::from(both / 100 * 60 + both % 100))?,
+    };
+    let formats = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
+    let time = formats
+        .iter()
+        .find_map(|format| NaiveTime::parse_from_str(clock.trim(), format).ok())?;
+    Some((f64::from(time.num_seconds_from_midnight()) - f64::from(offset_minutes * 60)) / 86_400.0)
+}

@@ -1,0 +1,100 @@
+//! How a table was read, for a command to print.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::warning::count;
+
+/// Where a table's cells came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Format {
+    /// Text with a delimiter between cells.
+    Delimited,
+    /// Sparse `label index:value` text.
+    Libsvm,
+    /// A Parquet file.
+    Parquet,
+    /// A frame or an array.
+    Memory,
+}
+
+/// How a table was read. It displays as one line.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Description {
+    /// The kind of file.
+    pub format: Format,
+    /// Whether it was compressed.
+    pub gzip: bool,
+    /// The character between cells, in delimited text.
+    pub delimiter: Option<char>,
+    /// Whether the columns came with names.
+    pub header: bool,
+    /// Whether numbers have decimal commas.
+    pub decimal_comma: bool,
+    /// The title rows that were skipped above the table.
+    pub title_rows: usize,
+    /// The rows read. In a stream, those so far.
+    pub rows: usize,
+    /// The columns, with the target.
+    pub columns: usize,
+}
+
+impl Description {
+    pub(super) fn new(format: Format) -> Self {
+        let header = format != Format::Libsvm;
+        Self {
+            format,
+            gzip: false,
+            delimiter: None,
+            header,
+            decimal_comma: false,
+            title_rows: 0,
+            rows: 0,
+            columns: 0,
+        }
+    }
+}
+
+impl fmt::Display for Description {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}, {}: ",
+            count(self.rows, "row"),
+            count(self.columns, "column")
+        )?;
+        if self.gzip {
+            f.write_str("gzipped ")?;
+        }
+        match (self.format, self.delimiter) {
+            (Format::Libsvm, _) => f.write_str("LIBSVM")?,
+            (Format::Parquet, _) => f.write_str("Parquet")?,
+            (_, None) => f.write_str("in memory")?,
+            (_, Some(delimiter)) => {
+                match delimiter {
+                    ',' => f.write_str("comma")?,
+                    ';' => f.write_str("semicolon")?,
+                    '\t' => f.write_str("tab")?,
+                    ' ' => f.write_str("space")?,
+                    other => write!(f, "{other:?}")?,
+                }
+                write!(
+                    f,
+                    "-separated, {} a header",
+                    if self.header { "with" } else { "without" }
+                )?;
+            }
+        }
+        if self.decimal_comma {
+            f.write_str(", decimal commas")?;
+        }
+        if self.title_rows > 0 {
+            write!(f, ", {} skipped", count(self.title_rows, "title row"))?;
+        }
+        Ok(())
+    }
+}

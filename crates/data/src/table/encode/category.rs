@@ -1,0 +1,211 @@
+//! Categories: one-hot for the common levels, and statistics where there are too many for that.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+const MAX_ONE_HOT: usize = 64;
+/// Rarer levels than the commonest of this many are not remembered.
+const MAX_LEVELS: usize = 20_000;
+const MAX_SHARES: usize = 8;
+const FOLDS: usize = 5;
+/// The weight of the overall class shares against a level's own, in rows.
+const PRIOR_ROWS: f64 = 10.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Categories {
+    /// The commonest first. The empty one is the missing value.
+    levels: Vec<String>,
+    /// How many levels have a column of their own. If there are others, they share one more.
+    one_hot: usize,
+    statistics: Option<Statistics>,
+}
+
+/// Each level's frequency, and how its class shares differ from the overall ones.
+///
+/// A row's features hash to a fold, and it gets the shares of the other folds, in training and
+/// ever after. So no row's own label shows in its features.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Statistics {
+    frequencies: Vec<f32>,
+    classes: usize,
+    /// By level, fold and class, in hundredths, to keep the model file small.
+    shares: Vec<i16>,
+}
+
+impl Categories {
+    /// `None` if `keys` are all the same.
+    pub fn fit(keys: &[Cow<str>]) -> Option<Self> {
+        let mut counts = HashMap::<&str, usize>::new();
+        keys.iter()
+            .for_each(|key| *counts.entry(key).or_default() += 1);
+        let mut counted: Vec<_> = counts.into_iter().collect();
+        counted.sort_unstable_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(b.0)));
+        counted.truncate(MAX_LEVELS);
+        let top = counted.get(1).and(counted.first())?.1;
+        let enough = if counted.len() <= 8 {
+            1
+        } else {
+            (keys.len() / 200).clamp(2, 5)
+        };
+        let one_hot = counted
+            .iter()
+            .take(MAX_ONE_HOT)
+            .take_while(|(_, count)| *count >= enough)
+            .count();
+        let statistics = (counted.len() > MAX_ONE_HOT).then(|| Statistics {
+            // A level seen once has 0, like one never seen.
+            frequencies: counted
+                .iter()
+                .map(|(_, count)| ((*count as f64).ln() / (top as f64 + 1.0).ln()) as f32)
+                .collect(),
+            classes: 0,
+            shares: Vec::new(),
+        });
+        Some(Self {
+            levels: counted
+                .into_iter()
+                .map(|(level, _)| level.to_owned())
+                .collect(),
+            one_hot,
+            statistics,
+        })
+    }
+
+    pub fn needs_shares(&self) -> bool {
+        self.statistics.is_some()
+    }
+
+    /// Adds the shares of the commonest classes, given each training row's level, hash and label.
+    pub fn fit_shares(
+        &mut self,
+        levels: &[Option<usize>],
+        hashes: &[u64],
+        labels: &[usize],
+        classes: usize,
+    ) {
+        let Some(statistics) = &mut self.statistics else {
+            return;
+        };
+        let mut sizes: Vec<_> = (0..classes).map(|class| (0_usize, class)).collect();
+        labels.iter().for_each(|&label| sizes[label].0 += 1);
+        sizes.sort_by_key(|&(size, _)| std::cmp::Reverse(size));
+        // With two classes, one share tells the other.
+        sizes.truncate(if classes == 2 { 1 } else { MAX_SHARES });
+        let kept = sizes.len();
+
+        let mut rows = vec![[0.0; FOLDS]; self.levels.len()];
+        let mut hits = vec![[0.0; FOLDS]; self.levels.len() * kept];
+        for ((level, &hash), &label) in levels.iter().zip(hashes).zip(labels) {
+            let Some(level) = level else { continue };
+            rows[*level][fold(hash)] += 1.0;
+            if let Some(class) = sizes.iter().position(|&(_, class)| class == label) {
+                hits[level * kept + class][fold(hash)] += 1.0;
+            }
+        }
+        let outside =
+            |counts: &[f64; FOLDS], fold: usize| counts.iter().sum::<f64>() - counts[fold];
+        statistics.classes = kept;
+        for (level, rows) in rows.iter().enumerate() {
+            for fold in 0..FOLDS {
+                for (class, &(size, _)) in sizes.iter().enumerate() {
+                    let prior = (size as f64 + 0.5) / (labels.len() as f64 + 1.0);
+                    let share = (outside(&hits[level * kept + class], fold) + PRIOR_ROWS * prior)
+                        / (outside(rows, fold) + PRIOR_ROWS);
+                    let lift = 2.0 * (share - prior) / (prior * (1.0 - prior)).sqrt();
+                    statistics
+                        .shares
+                        .push((lift.clamp(-3.0, 3.0) * 100.0).round() as i16);
+                }
+            }
+        }
+    }
+
+    /// The level of each key. One that is unknown may be another spelling of a level.
+    pub fn look_up(&self, keys: &[Cow<str>]) -> Vec<Option<usize>> {
+        let exact: HashMap<_, _> = self.levels.iter().map(String::as_str).zip(0..).collect();
+        let mut similar = None;
+        let mut find_similar = |key: &str| {
+            let similar = similar.get_or_insert_with(|| {
+                let mut similar = HashMap::new();
+                for (index, level) in self.levels.iter().enumerate() {
+                    similar
+                        .entry(self.loose(level))
+                        .and_modify(|found| *found = None)
+                        .or_insert(Some(index));
+                }
+                similar
+            });
+            *similar.get(&self.loose(key))?
+        };
+        keys.iter()
+            .map(|key| exact.get(&**key).copied().or_else(|| find_similar(key)))
+            .collect()
+    }
+
+    fn loose(&self, key: &str) -> String {
+        let boolean = self
+            .levels
+            .iter()
+            .filter(|level| !level.is_empty())
+            .nth(2)
+            .is_none();
+        match key.to_lowercase().as_str() {
+            "yes" | "y" | "t" if boolean => "1".to_owned(),
+            "no" | "n" | "f" if boolean => "0".to_owned(),
+            other => other.to_owned(),
+        }
+    }
+
+    pub fn level(&self, index: usize) -> &str {
+        &self.levels[index]
+    }
+
+    pub fn width(&self) -> usize {
+        self.indicators()
+            + self
+                .statistics
+                .as_ref()
+                .map_or(0, |statistics| 1 + statistics.classes)
+    }
+
+    fn indicators(&self) -> usize {
+        self.one_hot + usize::from(self.levels.len() > self.one_hot)
+    }
+
+    /// Fills `out`, which holds zeros. An unknown level counts as a rare one, if there are any.
+    pub fn write(&self, level: Option<usize>, hash: u64, out: &mut [f32]) {
+        let (indicators, rest) = out.split_at_mut(self.indicators());
+        if let Some(indicator) = indicators.get_mut(level.unwrap_or(usize::MAX).min(self.one_hot)) {
+            *indicator = 1.0;
+        }
+        if let (Some(statistics), Some(level)) = (&self.statistics, level) {
+            rest[0] = statistics.frequencies[level];
+            let shares = &statistics.shares[(level * FOLDS + fold(hash)) * statistics.classes..];
+            rest[1..]
+                .iter_mut()
+                .zip(shares)
+                .for_each(|(out, &share)| *out = f32::from(share) / 100.0);
+        }
+    }
+
+    pub fn is_valid(&self) -> bool {
+        let levels = self.levels.len();
+        (1..=MAX_LEVELS).contains(&levels)
+            && self.one_hot <= levels.min(MAX_ONE_HOT)
+            && self.statistics.as_ref().is_none_or(|statistics| {
+                statistics.classes <= MAX_SHARES
+                    && statistics.shares.len() == levels * FOLDS * statistics.classes
+                    && statistics.frequencies.len() == levels
+                    && statistics
+                        .frequencies
+                        .iter()
+                        .all(|frequency| (0.0..=1.0).contains(frequency))
+            })
+    }
+}
+
+fn fold(hash: u64) -> usize {
+    (hash % FOLDS as u64) as usize
+}

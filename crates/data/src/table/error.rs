@@ -1,0 +1,201 @@
+//! Why a table cannot be read or encoded.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// The result of reading or encoding a table.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// One cell, as a user would find it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Place {
+    /// The line of a text file, or the row of any other table, counted from 1.
+    pub row: usize,
+    /// The column's name.
+    pub column: String,
+    /// The start of what the cell holds.
+    pub value: String,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{:?} in row {}, column {:?}",
+            self.value, self.row, self.column
+        )
+    }
+}
+
+/// Why a table cannot be read or encoded. Rows of text files are given by their line number.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields mean")]
+pub enum Error {
+    #[error("cannot read the file: {0}")]
+    Io(std::io::Error),
+    #[error("the file is {found}; save the table as CSV or Parquet")]
+    Unsupported { found: &'static str },
+    #[error("cannot read the Parquet file, which may be cut short or damaged: {reason}")]
+    Parquet { reason: String },
+    #[error("column {column:?} has the type {found}; drop it, or cast it to numbers or text")]
+    ColumnType { column: String, found: String },
+    #[error("row {row} is not UTF-8 text; save the file as \"CSV UTF-8\"")]
+    NotUtf8 { row: usize },
+    #[error("the file is empty")]
+    Empty,
+    #[error("the table has a header but no rows")]
+    NoRows,
+    #[error("{value:?} cannot be the {option}, which is {rule}")]
+    Option {
+        option: &'static str,
+        value: char,
+        rule: &'static str,
+    },
+    #[error(
+        "row {row} has {got} cells where {expected} are expected, split at {delimiter:?}; \
+         mend the row, quote cells that hold the delimiter, or give --delimiter"
+    )]
+    Ragged {
+        row: usize,
+        expected: usize,
+        got: usize,
+        delimiter: char,
+    },
+    #[error("the quote that opens in row {row}, column {column} is never closed")]
+    OpenQuote { row: usize, column: usize },
+    #[error("row {row} repeats the header; remove it")]
+    RepeatedHeader { row: usize },
+    #[error(
+        "columns {first} and {second} are both named {name:?}; rename one, or give --no-header if the first row is data"
+    )]
+    DuplicateName {
+        name: String,
+        first: usize,
+        second: usize,
+    },
+    #[error("row {row}: {entry:?} is not LIBSVM's `label index:value ...`, with each index once")]
+    Libsvm { row: usize, entry: String },
+    #[error("the table has more than the limit of {limit} {what}")]
+    TooMany { what: &'static str, limit: usize },
+    #[error(
+        "row {row}, column {column} passes the limit of {limit} bytes for a {what}; is a quote left open?"
+    )]
+    TooLong {
+        row: usize,
+        column: usize,
+        what: &'static str,
+        limit: usize,
+    },
+    #[error("there is no column {name:?}; the columns are {}", list(known))]
+    NoSuchColumn { name: String, known: Vec<String> },
+    #[error("column {column:?} is given as both {first} and {second}")]
+    TwoRoles {
+        column: String,
+        first: &'static str,
+        second: &'static str,
+    },
+    #[error(
+        "the table lacks columns that the model needs: {}; it has {}",
+        list(missing),
+        list(found)
+    )]
+    MissingColumns {
+        missing: Vec<String>,
+        found: Vec<String>,
+    },
+    #[error(
+        "columns can only be matched by position, and the table has {got} where the model expects \
+         {features} besides the target; add a header with the names {}",
+        list(names)
+    )]
+    Width {
+        got: usize,
+        features: usize,
+        names: Vec<String>,
+    },
+    #[error("expected {expected} values, one for each row, got {got}")]
+    Length { expected: usize, got: usize },
+    #[error("there is no row {row} in a table of {rows} rows")]
+    NoSuchRow { row: usize, rows: usize },
+    #[error(
+        "{0} may have a decimal mark or a thousands separator; give --decimal . or --decimal ,"
+    )]
+    AmbiguousNumber(Place),
+    #[error("{0} may start with the day or the month; give --day-first or --month-first")]
+    AmbiguousDate(Place),
+    #[error(
+        "{place} is not a {expected}, as the column was in training; mend it, or name it with --missing"
+    )]
+    WrongType {
+        place: Place,
+        expected: &'static str,
+    },
+    #[error("{0} is not a weight, which is a finite number of 0 or more")]
+    Weight(Place),
+    #[error("every weight in column {column:?} is 0")]
+    ZeroWeights { column: String },
+    #[error(
+        "the table has no column to learn from besides the target {target:?}; if its cells were not split, give --delimiter"
+    )]
+    NoFeatures { target: String },
+    #[error("no row has a label in column {column:?}")]
+    NoLabels { column: String },
+    #[error("the target {column:?} has only one class, {class:?}; a classifier needs two or more")]
+    OneClass { column: String, class: String },
+    #[error(
+        "the target {column:?} has {distinct} distinct values in {rows} rows, like a continuous number or an id, \
+         and this is a classifier; if they are classes, name the column with --categorical too"
+    )]
+    NotClasses {
+        column: String,
+        distinct: usize,
+        rows: usize,
+    },
+    #[error(
+        "the target {column:?} has {distinct} distinct values, and this is a classifier with a limit of {} classes",
+        super::MAX_CLASSES
+    )]
+    TooManyClasses { column: String, distinct: usize },
+    #[error(
+        "{rows} rows, from row {first_row}, have labels that training never saw: {}; the known labels are {}",
+        list(unknown),
+        list(known)
+    )]
+    UnknownLabels {
+        rows: usize,
+        first_row: usize,
+        unknown: Vec<String>,
+        known: Vec<String>,
+    },
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// The first few of `items`, quoted.
+pub(super) fn list(items: &[String]) -> String {
+    const SHOWN: usize = 12;
+    let shown: Vec<_> = items
+        .iter()
+        .take(SHOWN)
+        .map(|item| format!("{:?}", excerpt(item)))
+        .collect();
+    match items.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// As much of `text` as fits in a message.
+pub(super) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}

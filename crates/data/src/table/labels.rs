@@ -1,0 +1,193 @@
+//! The target column, as classes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::MAX_CLASSES;
+use super::cells::{Cell, spell};
+use super::contents::Table;
+use super::error::{Error, Result};
+use super::notation::{Notation, Reading};
+use super::number::{self, Number};
+use super::options::{Assigned, Roles};
+use super::warning::Warning;
+
+/// The rows of a table that have a label, and their classes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Labels {
+    /// The classes as they were spelled: by value if all are numbers, else by their bytes.
+    pub classes: Vec<String>,
+    /// The rows that have a label, from 0.
+    pub rows: Vec<usize>,
+    /// The class of each of those rows.
+    pub labels: Vec<usize>,
+}
+
+impl Table {
+    /// The labels alone, to split the rows by class before an encoder is fitted.
+    pub fn labels(&self, roles: &Roles) -> Result<Labels> {
+        fit(self, &roles.assign(&self.names)?, &mut Vec::new())
+    }
+}
+
+pub(super) fn fit(table: &Table, roles: &Assigned, warnings: &mut Vec<Warning>) -> Result<Labels> {
+    let reading = Reading::new(table, roles.target, Notation::default(), &[]);
+    let column = reading.name().to_owned();
+    let mut spellings = BTreeMap::<_, usize>::new();
+    for cell in reading.cells().filter(|&cell| !reading.is_missing(cell)) {
+        *spellings.entry(cell.spelling()).or_default() += 1;
+    }
+
+    let mut counted: Vec<(String, usize)> = Vec::new();
+    let mut by_key = HashMap::<_, usize>::new();
+    for (spelling, count) in spellings {
+        // 1 and 1.0 are one class, but 1.1 and 1.10 may be two chapters.
+        let whole = value(&spelling)
+            .filter(|value| value.fract() == 0.0)
+            .map(spell);
+        let key = whole.or_else(|| number::truth(&spelling).map(|truth| truth.to_string()));
+        match key.map(|key| *by_key.entry(key).or_insert(counted.len())) {
+            Some(class) if class < counted.len() => {
+                warnings.push(Warning::MergedLabels {
+                    kept: counted[class].0.clone(),
+                    merged: spelling.into_owned(),
+                });
+                counted[class].1 += count;
+            }
+            _ => counted.push((spelling.into_owned(), count)),
+        }
+    }
+
+    let (distinct, rows) = (counted.len(), counted.iter().map(|(_, count)| count).sum());
+    match counted.as_slice() {
+        [] if table.rows() == 0 => return Err(Error::NoRows),
+        [] => return Err(Error::NoLabels { column }),
+        [(class, _)] => {
+            return Err(Error::OneClass {
+                column,
+                class: class.clone(),
+            });
+        }
+        _ if distinct > MAX_CLASSES => return Err(Error::TooManyClasses { column, distinct }),
+        _ if !roles.surely_classes && !are_classes(&counted, rows) => {
+            return Err(Error::NotClasses {
+                column,
+                distinct,
+                rows,
+            });
+        }
+        _ => {}
+    }
+
+    let mut classes: Vec<_> = counted.into_iter().map(|(class, _)| class).collect();
+    if classes.iter().all(|class| value(class).is_some()) {
+        classes.sort_by(|a, b| value(a).unwrap_or(0.0).total_cmp(&value(b).unwrap_or(0.0)));
+    }
+    let mut by_lowercase = HashMap::new();
+    for class in &classes {
+        if let Some(first) = by_lowercase.insert(class.to_lowercase(), class) {
+            warnings.push(Warning::SimilarLabels {
+                first: first.clone(),
+                second: class.clone(),
+            });
+        }
+    }
+    look_up(&reading, &classes, 0..table.rows(), &mut Vec::new())
+}
+
+/// False for ids and measurements, whose values seldom repeat.
+fn are_classes(counted: &[(String, usize)], rows: usize) -> bool {
+    let distinct = counted.len();
+    let numbers: Vec<_> = counted
+        .iter()
+        .filter_map(|(class, _)| value(class))
+        .collect();
+    let numeric = numbers.len() * 10 >= distinct * 9;
+    let fractional = numeric && numbers.iter().any(|value| value.fract() != 0.0);
+    let lone = counted.iter().filter(|(_, count)| *count == 1).count();
+    let id = (distinct == rows && distinct > 4) || (distinct * 2 > rows && distinct > 20);
+    let measured = (fractional && (distinct > 20 || (distinct > 4 && distinct * 2 > rows)))
+        || (numeric && distinct > 50 && lone * 4 > distinct);
+    !id && !measured
+}
+
+/// The number that a label spells, if it is short enough to be exact.
+fn value(label: &str) -> Option<f64> {
+    let (Number::Plain(value) | Number::Marked(value, _) | Number::Either { decimal: value, .. }) =
+        number::parse(label.as_bytes())?;
+    let bare = label
+        .chars()
+        .all(|c| c.is_ascii_digit() || "+-−.,eE".contains(c));
+    // 1,000 may be a thousand, so it is not a spelling of 1.
+    let doubtful = label.ends_with(",000");
+    (bare && !doubtful && value.abs() < 1e15).then_some(value)
+}
+
+/// What a label has in common with its other spellings.
+fn loose(label: &str) -> String {
+    let number = value(label).or_else(|| number::truth(label).map(f64::from));
+    number.map_or_else(|| label.to_lowercase(), spell)
+}
+
+/// Finds the class of each of `rows` that has a label.
+pub(super) fn look_up(
+    reading: &Reading,
+    classes: &[String],
+    rows: impl Iterator<Item = usize>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Labels> {
+    let exact: HashMap<_, _> = classes.iter().map(String::as_str).zip(0..).collect();
+    let mut similar = HashMap::new();
+    for (index, class) in classes.iter().enumerate() {
+        similar
+            .entry(loose(class))
+            .and_modify(|found| *found = None)
+            .or_insert(Some(index));
+    }
+    let cells: Vec<Cell> = reading.cells().collect();
+    let mut found = Labels {
+        classes: classes.to_vec(),
+        rows: Vec::new(),
+        labels: Vec::new(),
+    };
+    let (mut empty, mut unknown) = (Vec::new(), Vec::new());
+    for row in rows {
+        let label = cells[row].spelling();
+        match exact
+            .get(&*label)
+            .copied()
+            .or_else(|| *similar.get(&loose(&label))?)
+        {
+            _ if reading.is_missing(cells[row]) => empty.push(row),
+            Some(class) => {
+                found.rows.push(row);
+                found.labels.push(class);
+            }
+            None => unknown.push(row),
+        }
+    }
+    if let Some(&first) = unknown.first() {
+        let labels: BTreeSet<_> = unknown
+            .iter()
+            .map(|&row| cells[row].spelling().into_owned())
+            .collect();
+        return Err(Error::UnknownLabels {
+            rows: unknown.len(),
+            first_row: reading.place(first).row,
+            unknown: labels.into_iter().collect(),
+            known: found.classes,
+        });
+    }
+    if found.rows.is_empty() {
+        return Err(Error::NoLabels {
+            column: reading.name().to_owned(),
+        });
+    }
+    if let Some(&first) = empty.first() {
+        warnings.push(Warning::EmptyLabels {
+            rows: empty.len(),
+            first: reading.place(first),
+        });
+    }
+    Ok(found)
+}

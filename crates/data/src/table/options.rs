@@ -1,0 +1,204 @@
+//! What a user can say about a file and its columns.
+
+use super::error::{Error, Result};
+use super::names::Names;
+use super::number::Mark;
+
+/// Overrides for files that are ambiguous. By default everything is found from the file.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    pub(super) delimiter: Option<char>,
+    pub(super) header: Option<bool>,
+    pub(super) decimal: Option<char>,
+    pub(super) day_first: Option<bool>,
+    pub(super) missing: Vec<String>,
+    pub(super) target: Option<String>,
+}
+
+impl ReadOptions {
+    /// The character between cells. A space stands for any run of spaces.
+    pub fn delimiter(mut self, delimiter: char) -> Self {
+        self.delimiter = Some(delimiter);
+        self
+    }
+
+    /// Whether the first row names the columns.
+    pub fn header(mut self, header: bool) -> Self {
+        self.header = Some(header);
+        self
+    }
+
+    /// The decimal mark, `.` or `,`. The other one then separates thousands.
+    pub fn decimal(mut self, mark: char) -> Self {
+        self.decimal = Some(mark);
+        self
+    }
+
+    /// Whether 01/02/2024 is the first of February.
+    pub fn day_first(mut self, day_first: bool) -> Self {
+        self.day_first = Some(day_first);
+        self
+    }
+
+    /// More spellings of a missing value, such as `-999`. An encoder remembers them.
+    pub fn missing(mut self, words: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.missing.extend(words.into_iter().map(Into::into));
+        self
+    }
+
+    /// The target's name, which helps to find the header.
+    pub fn target(mut self, name: impl Into<String>) -> Self {
+        self.target = Some(name.into());
+        self
+    }
+
+    pub(super) fn mark(&self) -> Option<Mark> {
+        self.decimal.map(|mark| {
+            if mark == ',' {
+                Mark::Comma
+            } else {
+                Mark::Point
+            }
+        })
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let refuse = |option, value, rule| {
+            Err(Error::Option {
+                option,
+                value,
+                rule,
+            })
+        };
+        match (self.delimiter, self.decimal) {
+            (Some(value), _) if !value.is_ascii() || "\"\r\n".contains(value) => refuse(
+                "delimiter",
+                value,
+                "an ASCII character other than a quote or a line break",
+            ),
+            (_, Some(value)) if !".,".contains(value) => {
+                refuse("decimal mark", value, "'.' or ','")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What the columns are for. Any column that is not named is a feature of the type it appears to have.
+///
+/// A column is given by its name, else by its position from 1, else as `first` or `last`.
+#[derive(Clone, Debug)]
+pub struct Roles {
+    target: String,
+    others: Vec<(String, Role)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    Feature,
+    Target,
+    Weight,
+    Ignored,
+    Categorical,
+    Numeric,
+}
+
+impl Role {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Feature => "a feature",
+            Self::Target => "the target",
+            Self::Weight => "the weight",
+            Self::Ignored => "ignored",
+            Self::Categorical => "categorical",
+            Self::Numeric => "numeric",
+        }
+    }
+}
+
+/// [`Roles`] as they apply to one table.
+pub(super) struct Assigned {
+    pub target: usize,
+    /// The target was also named as categorical, so its values are classes however many they are.
+    pub surely_classes: bool,
+    pub roles: Vec<Role>,
+}
+
+impl Roles {
+    /// `target` holds the labels.
+    pub fn new(target: impl Into<String>) -> Self {
+        Self {
+            target: target.into(),
+            others: Vec::new(),
+        }
+    }
+
+    /// Columns to leave out.
+    pub fn ignore(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with(columns, Role::Ignored)
+    }
+
+    /// Columns to read as categories, whatever they hold.
+    pub fn categorical(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with(columns, Role::Categorical)
+    }
+
+    /// Columns to read as numbers, even if they look like ids. Words in them are missing values.
+    pub fn numeric(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with(columns, Role::Numeric)
+    }
+
+    /// The column that says how much each row counts.
+    pub fn weight(mut self, column: impl Into<String>) -> Self {
+        self.others.retain(|(_, role)| *role != Role::Weight);
+        self.with([column], Role::Weight)
+    }
+
+    fn with(mut self, columns: impl IntoIterator<Item: Into<String>>, role: Role) -> Self {
+        self.others
+            .extend(columns.into_iter().map(|column| (column.into(), role)));
+        self
+    }
+
+    pub(super) fn assign(&self, columns: &[String]) -> Result<Assigned> {
+        let names = Names::new(columns);
+        let find = |name: &str| {
+            let position = || match name.trim() {
+                "first" => Some(0),
+                "last" => columns.len().checked_sub(1),
+                other => other.parse::<usize>().ok()?.checked_sub(1),
+            };
+            let found = names
+                .find(name)
+                .or_else(position)
+                .filter(|&index| index < columns.len());
+            found.ok_or_else(|| Error::NoSuchColumn {
+                name: name.to_owned(),
+                known: columns.to_vec(),
+            })
+        };
+        let target = find(&self.target)?;
+        let mut roles = vec![Role::Feature; columns.len()];
+        roles[target] = Role::Target;
+        let mut surely_classes = false;
+        for (name, role) in &self.others {
+            let index = find(name)?;
+            match (roles[index], *role) {
+                (Role::Target, Role::Categorical) => surely_classes = true,
+                (old, new) if old == Role::Feature || old == new => roles[index] = new,
+                (old, new) => {
+                    return Err(Error::TwoRoles {
+                        column: columns[index].clone(),
+                        first: old.name(),
+                        second: new.name(),
+                    });
+                }
+            }
+        }
+        Ok(Assigned {
+            target,
+            surely_classes,
+            roles,
+        })
+    }
+}

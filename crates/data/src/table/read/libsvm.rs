@@ -1,0 +1,136 @@
+//! LIBSVM's sparse text: `label index:value ...`, where an index that is left out means 0.
+
+use std::io::{BufRead, Read};
+
+use super::{Reader, Rows, Text};
+use crate::table::MAX_ROW_BYTES;
+use crate::table::cells::Column;
+use crate::table::contents::{Table, check_size};
+use crate::table::description::{Description, Format};
+use crate::table::error::{Error, Result, excerpt};
+
+struct Libsvm {
+    text: Text,
+    line: usize,
+}
+
+/// A line's words, without its comment and query id.
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split('#')
+        .next()
+        .unwrap_or("")
+        .split_whitespace()
+        .filter(|word| !word.starts_with("qid:"))
+}
+
+fn entry(word: &str) -> Option<(usize, f64)> {
+    let (index, value) = word.split_once(':')?;
+    Some((index.parse().ok()?, value.parse().ok()?))
+}
+
+pub(super) fn is_libsvm(sample: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(sample);
+    let first = text.lines().find(|line| {
+        words(line).count() > 1
+            || line.contains([',', ';']) && !line.starts_with('#')
+            || words(line).any(|word| entry(word).is_some())
+    });
+    first.is_some_and(|line| {
+        let label_is_plain = words(line)
+            .next()
+            .is_some_and(|word| !word.contains([',', ';']));
+        // A date and a time, such as `2024-01-05 10:30`, are not a label and an entry.
+        let dated = words(line)
+            .next()
+            .is_some_and(|word| crate::table::date::parse(word).is_some());
+        label_is_plain && !dated && words(line).skip(1).all(|word| entry(word).is_some())
+    })
+}
+
+pub(super) fn open(text: Text, sample: &[u8]) -> Result<Reader> {
+    let mut names = vec!["label".to_owned()];
+    if String::from_utf8_lossy(sample)
+        .lines()
+        .flat_map(words)
+        .any(|word| word.starts_with("0:"))
+    {
+        names.push("feature_0".to_owned());
+    }
+    let table = Table::new(names, Description::new(Format::Libsvm))?;
+    Ok(Reader {
+        rows: Box::new(Libsvm { text, line: 0 }),
+        table,
+    })
+}
+
+impl Rows for Libsvm {
+    fn append(&mut self, table: &mut Table, rows: usize) -> Result<()> {
+        let mut from_zero = table.names.get(1).is_some_and(|name| name == "feature_0");
+        let mut last = table.names.len() - 1 - usize::from(from_zero);
+        // Rows stay sparse until their number and width are known to be within the limits.
+        let mut sparse = Vec::new();
+        let mut bytes = Vec::new();
+        while table.rows() < rows && (rows == usize::MAX || table.rows() * last < 1 << 22) {
+            bytes.clear();
+            if self
+                .text
+                .by_ref()
+                .take(MAX_ROW_BYTES as u64 + 1)
+                .read_until(b'\n', &mut bytes)?
+                == 0
+            {
+                break;
+            }
+            self.line += 1;
+            let row = self.line;
+            if bytes.len() > MAX_ROW_BYTES {
+                return Err(Error::TooLong {
+                    row,
+                    column: 1,
+                    what: "row",
+                    limit: MAX_ROW_BYTES,
+                });
+            }
+            let line = std::str::from_utf8(&bytes).map_err(|_| Error::NotUtf8 { row })?;
+            let mut words = words(line).peekable();
+            if words.peek().is_none() {
+                continue;
+            }
+            let refuse = |word: &str| Error::Libsvm {
+                row,
+                entry: excerpt(word),
+            };
+            table.columns[0].push_text(words.next_if(|word| !word.contains(':')).unwrap_or(""));
+            let mut entries = words
+                .map(|word| entry(word).ok_or_else(|| refuse(word)))
+                .collect::<Result<Vec<_>>>()?;
+            entries.sort_by_key(|&(index, _)| index);
+            if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+                return Err(refuse(&format!("{}:{}", pair[1].0, pair[1].1)));
+            }
+            from_zero |= entries.first().is_some_and(|&(index, _)| index == 0);
+            last = last.max(entries.last().map_or(0, |&(index, _)| index));
+            table.lines.push(row);
+            check_size(table.rows(), last)?;
+            sparse.push(entries);
+        }
+
+        let indices = usize::from(!from_zero)..=last;
+        table.names.truncate(1);
+        table
+            .names
+            .extend(indices.clone().map(|index| format!("feature_{index}")));
+        table.columns.resize(table.names.len(), Column::default());
+        for entries in sparse {
+            let mut entries = entries.into_iter().peekable();
+            for (index, column) in indices.clone().zip(&mut table.columns[1..]) {
+                column.push_number(
+                    entries
+                        .next_if(|entry| entry.0 == index)
+                        .map_or(0.0, |entry| entry.1),
+                );
+            }
+        }
+        Ok(())
+    }
+}

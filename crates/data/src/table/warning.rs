@@ -1,0 +1,126 @@
+//! What was left out or assumed while a table was read or encoded.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::error::{Place, list};
+
+/// Something that a user should hear of, but that does not stop the work.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "warning", rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message shows what its fields mean")]
+pub enum Warning {
+    /// The first row holds numbers, yet was taken as the header.
+    HeaderGuessed { row: usize },
+    /// Rows of nothing but delimiters were skipped.
+    BlankRows { rows: usize },
+    /// Columns were matched by their order, for want of names on one side.
+    MatchedByPosition,
+    /// A LIBSVM file without an index 0 was matched to the columns of another format.
+    IndicesFromOne,
+    /// Rows without a label were left out.
+    EmptyLabels { rows: usize, first: Place },
+    /// Two spellings of one number or truth value were taken as one class.
+    MergedLabels { kept: String, merged: String },
+    /// Two classes differ only in case.
+    SimilarLabels { first: String, second: String },
+    /// Columns that number the rows were dropped.
+    IdColumns { columns: Vec<String> },
+    /// Columns of text that hardly ever repeats were dropped.
+    TextColumns { columns: Vec<String> },
+    /// No feature varies.
+    NothingVaries,
+    /// A few words among numbers or dates were treated as missing.
+    StrayWords { cells: usize, first: Place },
+    /// A column of mostly numbers or dates has too many words to be read as such.
+    MixedColumn { words: usize, first: Place },
+    /// Infinite values were treated as missing.
+    Infinite { cells: usize, first: Place },
+    /// Categories that training never saw were treated as unknown.
+    UnknownCategories {
+        cells: usize,
+        columns: Vec<String>,
+        first: Place,
+    },
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::HeaderGuessed { row } => write!(
+                f,
+                "row {row} holds numbers but was taken as the header; give --no-header if it is data"
+            ),
+            Self::BlankRows { rows } => {
+                write!(f, "skipped {} with every cell empty", count(*rows, "row"))
+            }
+            Self::MatchedByPosition => write!(
+                f,
+                "columns were matched by position, as only one of this table and the training table has a header"
+            ),
+            Self::IndicesFromOne => write!(
+                f,
+                "LIBSVM index 1 was taken as the first feature of the training table"
+            ),
+            Self::EmptyLabels { rows, first } => write!(
+                f,
+                "left out {} without a label, starting with {first}",
+                count(*rows, "row")
+            ),
+            Self::MergedLabels { kept, merged } => write!(
+                f,
+                "the labels {kept:?} and {merged:?} were taken as one class"
+            ),
+            Self::SimilarLabels { first, second } => write!(
+                f,
+                "the labels {first:?} and {second:?} differ only in case, and are two classes"
+            ),
+            Self::IdColumns { columns } => write!(
+                f,
+                "left out as ids: {}; --numeric keeps a column",
+                list(columns)
+            ),
+            Self::TextColumns { columns } => write!(
+                f,
+                "left out as ids or free text: {}; --categorical keeps a column",
+                list(columns)
+            ),
+            Self::NothingVaries => write!(
+                f,
+                "every feature is constant or left out, so the model can only predict the class frequencies"
+            ),
+            Self::StrayWords { cells, first } => write!(
+                f,
+                "treated {} among numbers or dates as missing, starting with {first}; --categorical reads a column as categories",
+                count(*cells, "word")
+            ),
+            Self::MixedColumn { words, first } => write!(
+                f,
+                "a column was read as text, as it has {} among its numbers or dates, starting with {first}; --numeric treats words as missing",
+                count(*words, "word")
+            ),
+            Self::Infinite { cells, first } => write!(
+                f,
+                "treated {} as missing, starting with {first}",
+                count(*cells, "infinite value")
+            ),
+            Self::UnknownCategories {
+                cells,
+                columns,
+                first,
+            } => write!(
+                f,
+                "treated {} as unknown, with categories that training never saw (in {}), starting with {first}",
+                count(*cells, "cell"),
+                list(columns)
+            ),
+        }
+    }
+}
+
+/// "1 row" or "2 rows".
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
