@@ -34,6 +34,8 @@
 //! Logarithms are natural and samples are independent and identically distributed. A bound
 //! holds with probability at least `1 - delta`, if its margin and its class were fixed before
 //! the sample was drawn; [`best_on_grid`] pays for choices made afterwards.
+//!
+//! The feature `strategies` adds proptest strategies for these inputs.
 
 mod boosting;
 mod bound;
@@ -53,6 +55,8 @@ mod sample_size;
 mod schedule;
 mod sigmoid;
 mod signs;
+#[cfg(feature = "strategies")]
+pub mod strategies;
 mod stumps;
 mod weak_learning;
 
