@@ -14,7 +14,7 @@ use super::simulation::Part;
 use crate::{Result, Rows};
 
 /// Part of the checksum. Raise the version when the rows change, so that old runs are redone.
-pub(super) const IDENTITY: &str = "convex, version 1";
+pub(super) const IDENTITY: &str = "convex, version 2";
 const SEED: u64 = 2007;
 const SIDE: usize = GREY_28.height;
 
@@ -58,16 +58,19 @@ pub(super) fn direction(rng: &mut impl Rng) -> (f32, f32) {
 }
 
 /// The intersection of half-planes, each of which is the last with probability `stop`.
+///
+/// A half-plane that leaves too few pixels is drawn again. Starting the whole region again would
+/// favour those with few sides, whose unions are so large that area would tell the class.
 fn convex(stop: f64, least_pixels: u32, rng: &mut impl Rng) -> Region {
-    let mut region = half_plane(rng);
+    let mut region = [u32::MAX; SIDE];
     loop {
-        if region.iter().map(|line| line.count_ones()).sum::<u32>() < least_pixels {
-            region = half_plane(rng);
-        } else if rng.gen_bool(stop) {
-            return region;
-        } else {
-            let cut = half_plane(rng);
-            region = array::from_fn(|y| region[y] & cut[y]);
+        let cut = half_plane(rng);
+        let smaller: Region = array::from_fn(|y| region[y] & cut[y]);
+        if smaller.iter().map(|line| line.count_ones()).sum::<u32>() >= least_pixels {
+            region = smaller;
+            if rng.gen_bool(stop) {
+                return region;
+            }
         }
     }
 }

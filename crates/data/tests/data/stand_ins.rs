@@ -54,12 +54,15 @@ fn a_generated_region_is_convex_exactly_if_its_label_says_so() {
         assert!(image.sum() >= 255.0 * [10.0, 19.0][label]);
     }
     assert_eq!(data.train.labels().sum(), 200);
+    // The published parameters give both classes about the same area.
+    let area = |class: usize| images.slice(s![class..;2, ..]).sum();
+    assert!((0.7..1.4).contains(&(area(0) / area(1))));
     assert_eq!(fewer.train.features(), images.slice(s![..10, ..]));
     assert_ne!(fewer.train, fewer.test);
 
     // If this changes, raise the generator's version.
     let bytes: Vec<u8> = images.iter().map(|&pixel| pixel as u8).collect();
-    assert_eq!(&sha256(bytes)[..12], "8f6c8530f5d9");
+    assert_eq!(&sha256(bytes)[..12], "d6daf3b43390");
 
     let counts = store.counts(Benchmark::ConvexGenerated).unwrap();
     let sizes = (counts.train_rows, counts.test_rows, counts.classes);
