@@ -131,8 +131,8 @@ impl Store {
     fn obstacle(&self, entry: &FileEntry, worth_trying: bool) -> Option<&'static str> {
         if entry.urls.is_empty() {
             Some("it has no address to download from")
-        } else if self.offline {
-            Some("GENBOOST_OFFLINE forbids downloads")
+        } else if self.offline.is_some() {
+            self.offline
         } else if !worth_trying {
             Some("not tried after that failure")
         } else {

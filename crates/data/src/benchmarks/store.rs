@@ -22,7 +22,8 @@ use crate::Result;
 pub struct Store {
     data_dir: Option<PathBuf>,
     cache_root: Option<PathBuf>,
-    pub(super) offline: bool,
+    /// What to tell the user, if downloads are forbidden.
+    pub(super) offline: Option<&'static str>,
     pub(super) timeout: Duration,
     pub(super) manifest: Manifest,
     pub(super) observer: Arc<Observer>,
@@ -44,8 +45,11 @@ impl Store {
         let cache_root = variable("GENBOOST_CACHE")
             .map(PathBuf::from)
             .or_else(|| Some(dirs::cache_dir()?.join("genboost")));
-        let store = Self::with_cache(cache_root)
-            .with_offline(variable("GENBOOST_OFFLINE").is_some_and(|value| value != "0"));
+        let offline = variable("GENBOOST_OFFLINE").filter(|value| value != "0");
+        let store = Self {
+            offline: offline.map(|_| "GENBOOST_OFFLINE forbids downloads"),
+            ..Self::with_cache(cache_root)
+        };
         match variable("GENBOOST_DATA") {
             Some(dir) => store.with_data_dir(dir),
             None => store,
@@ -56,7 +60,7 @@ impl Store {
         Self {
             data_dir: None,
             cache_root,
-            offline: false,
+            offline: None,
             timeout: Duration::from_secs(20),
             manifest: Manifest::built_in().clone(),
             observer: Arc::new(|_| {}),
@@ -72,7 +76,7 @@ impl Store {
 
     /// Forbids or allows downloads.
     pub fn with_offline(mut self, offline: bool) -> Self {
-        self.offline = offline;
+        self.offline = offline.then_some(self.offline.unwrap_or("it has not been downloaded"));
         self
     }
 
@@ -133,7 +137,7 @@ impl fmt::Debug for Store {
         f.debug_struct("Store")
             .field("data_dir", &self.data_dir)
             .field("cache_root", &self.cache_root)
-            .field("offline", &self.offline)
+            .field("offline", &self.offline.is_some())
             .finish_non_exhaustive()
     }
 }

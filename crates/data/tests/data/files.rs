@@ -146,7 +146,7 @@ fn missing_data_says_which_file_to_put_where() {
     let error = folder.load(Benchmark::Mnist).unwrap_err();
     assert!(matches!(&error, Error::Missing { files, .. } if files.len() == 3));
     let path = folder.0.path().join("data").join(IMAGES);
-    assert_says(&error, &[path.to_str().unwrap(), "https://", "OFFLINE"]);
+    assert_says(&error, &[path.to_str().unwrap(), "https://", "not been"]);
 
     let store = Store::new(folder.0.path()).with_offline(true);
     let error = store.fingerprint(Benchmark::Connect4).unwrap_err();
