@@ -18,7 +18,7 @@ pub(crate) type Signs = [i8; LANES];
 
 const MOST_EXACT_SAMPLES: usize = 20;
 const MOST_DRAWS: u64 = 10_000_000;
-/// The limit on sign vectors times the values read for each: about a minute's work.
+/// The limit on sign vectors times the values read for each: a minute or two of work.
 const MOST_WORK: f64 = 1e11;
 
 /// A class whose best correlation with a sign vector can be found exactly.
