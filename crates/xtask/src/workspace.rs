@@ -78,7 +78,8 @@ impl Workspace {
         // Naming any test brings in the features that dev-dependencies ask for. Ours is the smallest.
         run(self
             .cargo()
-            .args(["build", "--workspace", "--bin", program, "--test", "xtask"]))?;
+            .args(["build", "--workspace", "--bin", program, "--test", "xtask"])
+            .args(["--features", "genboost/torch"]))?;
         Ok(path)
     }
 }

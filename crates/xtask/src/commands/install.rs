@@ -11,7 +11,7 @@ use crate::support::{link, replace};
 use crate::wheels::xgboost_file_name;
 use crate::workspace::Workspace;
 
-const PROGRAMS: [&str; 1] = ["reproduce"];
+const PROGRAMS: [&str; 2] = ["genboost", "reproduce"];
 
 pub fn run(args: &[OsString]) -> Result<()> {
     let root = root(args).context("usage: cargo xtask install --root DIR")?;

@@ -21,15 +21,15 @@ fn test_runs_cargo_in_the_environment_of_a_plain_cargo_test() {
 }
 
 #[test]
-fn install_copies_the_program_and_links_xgboost() {
+fn install_copies_the_programs_and_links_xgboost() {
     let sandbox = Sandbox::new();
     finish(&mut sandbox.xtask(&["install", "--root", "my root"]), 0);
     finish(&mut sandbox.xtask(&["install", "--root=my root"]), 0);
     fs::remove_dir_all(sandbox.path("my target")).unwrap();
-    finish(
-        Command::new(sandbox.path("my root/bin/reproduce")).env_clear(),
-        7,
-    );
+    for program in ["my root/bin/genboost", "my root/bin/reproduce"] {
+        finish(Command::new(sandbox.path(program)).env_clear(), 7);
+    }
+    assert!(sandbox.calls("--bin genboost")[0].contains("--features genboost/torch"));
     let link = fs::read_link(sandbox.path("my root/lib/genboost/libxgboost.so")).unwrap();
     assert_eq!(link, sandbox.path(XGBOOST));
 }

@@ -1,0 +1,129 @@
+//! `genboost evaluate`
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use genboost::{Evaluation, Importance};
+use serde::Serialize;
+
+use crate::input::{self, Dialect, Machine, Subject};
+use crate::output::{self, columns, count, note, optional_percent, percent, warn};
+use crate::{destination, report};
+
+/// With more classes than this, the commonest mistakes are shown in place of the whole matrix.
+pub const MOST_CLASSES_IN_MATRIX: usize = 30;
+const MISTAKES_SHOWN: usize = 20;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    subject: Subject,
+    /// Also write one self-contained page, with plots and each column's importance
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    dialect: Dialect,
+}
+
+#[derive(Serialize)]
+struct Figures {
+    #[serde(flatten)]
+    evaluation: Evaluation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    importance: Option<Importance>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let subject = &arguments.subject;
+    if let Some(path) = &arguments.report {
+        destination::check("--report", path, &[&subject.model, &subject.file])?;
+    }
+    let model = subject.load(&arguments.machine)?;
+    let data = subject.read(&model, &arguments.dialect)?;
+    let mut evaluation = (model.evaluate(&data)).with_context(|| input::name(&subject.file))?;
+    if 2 * evaluation.training_rows > evaluation.rows {
+        evaluation.warnings.push(format!(
+            "{} of the {} rows equal rows that the model was trained on, so these figures may \
+             flatter it",
+            evaluation.training_rows, evaluation.rows
+        ));
+    }
+    warn(&evaluation.warnings);
+
+    let mut importance = None;
+    if let Some(path) = &arguments.report {
+        let importance = importance.insert(model.importance(&data)?);
+        let page = report::page(subject, &model, &evaluation, importance);
+        destination::replace(path, page.as_bytes())?;
+        note(format_args!("Wrote {}", path.display()));
+    }
+    let figures = Figures {
+        evaluation,
+        importance,
+    };
+    output::result(arguments.json, &figures, || text(&figures.evaluation))
+}
+
+fn text(figures: &Evaluation) -> String {
+    let [low, high] = figures.accuracy_interval.map(percent);
+    format!(
+        "Accuracy           {} (95% interval {low} to {high}; {} in {})\n\
+         Log loss           {:.4}\n\
+         Calibration error  {}\n\n{}\n{}",
+        percent(figures.accuracy),
+        count(figures.errors, "error"),
+        count(figures.rows, "row"),
+        figures.log_loss,
+        percent(figures.calibration_error),
+        columns(&CLASS_HEADER, class_rows(figures)),
+        confusion(figures),
+    )
+}
+
+pub const CLASS_HEADER: [&str; 5] = ["Class", "Rows", "Precision", "Recall", "F1"];
+
+pub fn class_rows(figures: &Evaluation) -> impl Iterator<Item = Vec<String>> {
+    figures.classes.iter().map(|class| {
+        let shares = [class.precision, class.recall, class.f1].map(optional_percent);
+        let cells = [class.label.clone(), class.rows.to_string()];
+        cells.into_iter().chain(shares).collect()
+    })
+}
+
+pub const MISTAKE_HEADER: [&str; 3] = ["True class", "Predicted", "Rows"];
+
+/// The fullest cells off the confusion matrix's diagonal.
+pub fn mistake_rows(figures: &Evaluation) -> impl Iterator<Item = Vec<String>> {
+    let mut mistakes = Vec::new();
+    for (truth, counts) in figures.confusion.iter().enumerate() {
+        let cells = counts.iter().enumerate();
+        let wrong = cells.filter(|&(predicted, &rows)| predicted != truth && rows > 0);
+        mistakes.extend(wrong.map(|(predicted, &rows)| (Reverse(rows), truth, predicted)));
+    }
+    mistakes.sort_unstable();
+    let label = |class: usize| figures.classes[class].label.clone();
+    (mistakes.into_iter().take(MISTAKES_SHOWN))
+        .map(move |(rows, truth, guess)| vec![label(truth), label(guess), rows.0.to_string()])
+}
+
+fn confusion(figures: &Evaluation) -> String {
+    if figures.classes.len() > MOST_CLASSES_IN_MATRIX {
+        let mistakes = columns(&MISTAKE_HEADER, mistake_rows(figures));
+        return format!("The commonest mistakes (--json has the confusion matrix)\n{mistakes}");
+    }
+    let labels = figures.classes.iter().map(|class| class.label.as_str());
+    let header = Vec::from_iter([""].into_iter().chain(labels.clone()));
+    let rows = labels.zip(&figures.confusion).map(|(label, counts)| {
+        let counts = counts.iter().map(usize::to_string);
+        [label.to_owned()].into_iter().chain(counts).collect()
+    });
+    let matrix = columns(&header, rows);
+    format!("Confusion matrix: the true class down, the predicted class across\n{matrix}")
+}

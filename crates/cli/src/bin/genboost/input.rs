@@ -1,0 +1,169 @@
+//! The flags that several commands share, and reading the files that they name.
+
+use std::io;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use genboost::{Compute, Data, Device, EngineChoice, Model, ReadOptions};
+use genboost_data::ImageFiles;
+
+use crate::output::{count, note, warn};
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading tables (by default, each is detected)")]
+pub struct Dialect {
+    /// The character between cells, or `tab` or `space`
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<char>,
+    /// The first row names the columns
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+    /// The first row is data
+    #[arg(long)]
+    no_header: bool,
+    /// The decimal mark: . or ,
+    #[arg(long, value_name = "CHAR", value_parser = decimal)]
+    decimal: Option<char>,
+    /// 01/02/2024 is 1 February
+    #[arg(long, conflicts_with = "month_first")]
+    day_first: bool,
+    /// 01/02/2024 is 2 January
+    #[arg(long)]
+    month_first: bool,
+    /// One more spelling of a missing value, such as -999; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    missing: Vec<String>,
+}
+
+impl Dialect {
+    pub fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        if let Some(delimiter) = self.delimiter {
+            options = options.delimiter(delimiter);
+        }
+        if self.header || self.no_header {
+            options = options.header(self.header);
+        }
+        if let Some(decimal) = self.decimal {
+            options = options.decimal(decimal);
+        }
+        if self.day_first || self.month_first {
+            options = options.day_first(self.day_first);
+        }
+        options.missing(&self.missing)
+    }
+}
+
+fn delimiter(text: &str) -> Result<char> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        "space" => Ok(' '),
+        _ => text
+            .parse()
+            .ok()
+            .context("give one character, tab or space"),
+    }
+}
+
+fn decimal(text: &str) -> Result<char> {
+    match text {
+        "." => Ok('.'),
+        "," => Ok(','),
+        _ => bail!("give . or ,"),
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Computing")]
+pub struct Machine {
+    /// The threads to use [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// auto, cpu or torch. auto takes the cpu engine for dense blocks on a CPU
+    #[arg(long, default_value_t)]
+    engine: EngineChoice,
+    /// auto, cpu, cuda or cuda:N
+    #[arg(long, default_value_t)]
+    device: Device,
+}
+
+impl Machine {
+    pub fn compute(&self) -> Compute {
+        let mut compute = Compute::default();
+        (compute.engine, compute.device) = (self.engine, self.device);
+        compute.threads = self.threads.map(usize::from).and_then(NonZero::new);
+        compute
+    }
+}
+
+/// A model, and the rows to apply it to.
+#[derive(Args)]
+pub struct Subject {
+    /// A model from `genboost fit`
+    pub model: PathBuf,
+    /// A table, a folder of images, or - for standard input
+    pub file: PathBuf,
+}
+
+impl Subject {
+    pub fn load(&self, machine: &Machine) -> Result<Model> {
+        Ok(load(&self.model)?.compute(&machine.compute())?)
+    }
+
+    /// Reads labelled rows, and says how.
+    pub fn read(&self, model: &Model, dialect: &Dialect) -> Result<Data> {
+        let options = dialect.options();
+        let data = match model.encoder() {
+            Some(encoder) if is_stdin(&self.file) => {
+                let table = encoder.read_from(io::stdin(), &options);
+                table.map(Data::Table).map_err(Into::into)
+            }
+            _ => model.read(&self.file, &options),
+        };
+        let data = data.with_context(|| name(&self.file))?;
+        describe(&self.file, &data);
+        Ok(data)
+    }
+}
+
+pub fn load(path: &Path) -> Result<Model> {
+    Model::load(path).with_context(|| path.display().to_string())
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// What messages call the file.
+pub fn name(path: &Path) -> String {
+    match is_stdin(path) {
+        true => "standard input".to_owned(),
+        false => path.display().to_string(),
+    }
+}
+
+/// Says how a file was read.
+pub fn describe(path: &Path, data: &Data) {
+    match data {
+        Data::Table(table) => {
+            note(format_args!("Read {}: {}", name(path), table.description()));
+            warn(table.warnings());
+        }
+        Data::Images(files) => describe_images(path, files),
+        _ => {}
+    }
+}
+
+pub fn describe_images(path: &Path, files: &ImageFiles) {
+    let images = count(files.len(), "image");
+    note(format_args!("Found {images} in {}", name(path)));
+    if let [first, ..] = files.skipped() {
+        let files = count(files.skipped().len(), "file");
+        let first = first.display();
+        warn([format!(
+            "left out {files} other than PNG and JPEG, such as {first}"
+        )]);
+    }
+}

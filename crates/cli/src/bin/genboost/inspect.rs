@@ -1,0 +1,130 @@
+//! `genboost inspect`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use genboost::Model;
+use genboost::recipe::Summary;
+use serde_json::{Value, json};
+
+use crate::input;
+use crate::output::{self, columns, count, optional_percent, percent};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A model from `genboost fit`
+    model: PathBuf,
+    /// Print it all as JSON, with each round's scores
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let model = input::load(&arguments.model)?;
+    output::result(arguments.json, &figures(&model)?, || text(&model))
+}
+
+pub fn figures(model: &Model) -> Result<Value> {
+    let mut figures = serde_json::to_value(model.classifier().summary())?;
+    figures["format"] = json!(Model::FORMAT);
+    figures["classes"] = json!(model.classes());
+    figures["curve"] = json!(model.classifier().curve());
+    if let Some(encoder) = model.encoder() {
+        let sources = encoder.sources().into_iter();
+        let columns = sources.map(|c| json!({ "name": c.name, "kind": c.kind.to_string() }));
+        figures["target"] = json!(encoder.target());
+        figures["columns"] = columns.collect();
+    }
+    if let Some(shape) = model.image_shape() {
+        figures["image"] = json!(shape);
+    }
+    Ok(figures)
+}
+
+fn text(model: &Model) -> String {
+    let classes = model.classes();
+    let mut text = format!(
+        "A genboost model in format {}, with {} classes: {}\n\n{}",
+        Model::FORMAT,
+        classes.len(),
+        classes.join(", "),
+        training(&model.classifier().summary())
+    );
+    if let Some(encoder) = model.encoder() {
+        let sources = encoder.sources().into_iter();
+        let rows = sources.map(|source| vec![source.name, source.kind.to_string()]);
+        let table = columns(&["Column", "Read as"], rows);
+        text += &format!("\nIt predicts {:?} from:\n{table}", encoder.target());
+    }
+    if let Some(shape) = model.image_shape() {
+        let (width, height) = (shape.width, shape.height);
+        let channels = count(shape.channels, "channel");
+        text += &format!("\nIt reads images as {width} × {height} pixels of {channels}.");
+    }
+    text
+}
+
+/// How the model was trained, and its parts.
+pub fn training(summary: &Summary) -> String {
+    let (options, rows) = (&summary.options, count(summary.rows, "row"));
+    let mut text = format!("Trained on {rows} with the {} recipe", options.recipe);
+    let given = [
+        ("method", options.method.map(|method| method.to_string())),
+        (
+            "update",
+            options
+                .update
+                .map(|update| format!("{update:?}").to_lowercase()),
+        ),
+        ("width", options.width.map(|number| number.to_string())),
+        ("rounds", options.rounds.map(|number| number.to_string())),
+        ("epochs", options.epochs.map(|number| number.to_string())),
+        (
+            "batch size",
+            options.batch_size.map(|number| number.to_string()),
+        ),
+        ("seed", Some(options.seed.to_string())),
+    ];
+    for (name, value) in given {
+        text.extend(value.map(|value| format!(", {name} {value}")));
+    }
+    text += if summary.cut_short {
+        ", until the time limit.\n"
+    } else {
+        ".\n"
+    };
+    if summary.families.is_empty() {
+        return text + "It predicts the class frequencies, whatever the row.\n";
+    }
+    let header = [
+        "Part",
+        "Share",
+        "Members",
+        "Rounds",
+        "Width",
+        "Parameters",
+        "Validation",
+    ];
+    let parts = summary.families.iter().map(|family| {
+        vec![
+            family.name.clone(),
+            percent(family.share),
+            family.members.to_string(),
+            family.rounds.to_string(),
+            (family.width).map_or_else(|| "-".to_owned(), |width| width.to_string()),
+            family.parameters.to_string(),
+            optional_percent(family.validation.map(|score| score.accuracy)),
+        ]
+    });
+    text += &columns(&header, parts);
+    if let Some(score) = summary.validation {
+        text += &format!(
+            "Validation accuracy {}, log loss {:.4}, on {} that also chose the rounds.\n",
+            percent(score.accuracy),
+            score.loss,
+            count(summary.held_out_rows, "row"),
+        );
+    }
+    text
+}

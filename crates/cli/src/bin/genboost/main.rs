@@ -1,0 +1,68 @@
+//! The `genboost` command. Results go to standard output, and everything else to standard error.
+
+mod bound;
+mod destination;
+mod evaluate;
+mod fit;
+mod input;
+mod inspect;
+mod output;
+mod predict;
+mod progress;
+mod report;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
+
+/// Trains a classifier on a table or a folder of images, and states its error.
+#[derive(Parser)]
+#[command(name = "genboost", version, after_help = EXAMPLE)]
+enum Command {
+    /// Train a model
+    Fit(Box<fit::Arguments>),
+    /// Print each row's predicted class, as CSV
+    Predict(predict::Arguments),
+    /// Measure a model on labelled rows
+    Evaluate(evaluate::Arguments),
+    /// Compute a generalization bound from numbers
+    Bound(bound::Arguments),
+    /// Show what a model holds
+    Inspect(inspect::Arguments),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: Shell },
+}
+
+const EXAMPLE: &str = "\
+Example:
+  genboost fit train.csv --target species --out model.safetensors
+  genboost evaluate model.safetensors test.csv --report report.html
+  genboost predict model.safetensors new.csv > predictions.csv";
+
+fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<output::ReaderLeft>() => ExitCode::SUCCESS,
+        Err(error) => {
+            output::error(&error);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> Result<()> {
+    match command {
+        Command::Fit(arguments) => fit::run(&arguments),
+        Command::Predict(arguments) => predict::run(&arguments),
+        Command::Evaluate(arguments) => evaluate::run(&arguments),
+        Command::Bound(arguments) => bound::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "genboost", &mut script);
+            output::write(&script)
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Writing to the terminal: results, messages, and columns of figures.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+/// Standard output was closed, as `head` does. That ends the command, but is no failure.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output was closed")]
+pub struct ReaderLeft;
+
+pub fn write(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ReaderLeft.into()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// Prints `figures` as JSON if that is wanted, and otherwise `text`.
+pub fn result(json: bool, figures: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+    let text = match json {
+        true => serde_json::to_string_pretty(figures)?,
+        false => defused(text().trim_end()),
+    };
+    write(format!("{text}\n").as_bytes())
+}
+
+/// Prints a line on standard error. Nobody listening is no reason to stop.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", defused(&line.to_string()));
+}
+
+pub fn warn(warnings: impl IntoIterator<Item: Display>) {
+    for warning in warnings {
+        note(format_args!("warning: {warning}"));
+    }
+}
+
+pub fn error(error: &anyhow::Error) {
+    let mut message = String::new();
+    for cause in error.chain().map(ToString::to_string) {
+        // An error may already name the file in its context, or end with its own cause.
+        if cause.contains(&message) {
+            message = cause;
+        } else if !message.ends_with(&cause) {
+            message += &format!(": {cause}");
+        }
+    }
+    note(format_args!("error: {message}"));
+}
+
+/// Spells out control characters, so that a label or a file's name cannot steer the terminal.
+fn defused(text: &str) -> String {
+    let spell = |c: char| match c.is_control() && c != '\n' {
+        true => c.escape_default().to_string(),
+        false => c.to_string(),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// Lines up cells: the first column to the left, and the others to the right.
+pub fn columns(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let header = Vec::from_iter(header.iter().map(ToString::to_string));
+    let on_one_line = |cell: &String| defused(cell).replace('\n', "\\n");
+    let rows = [header].into_iter().chain(rows);
+    let rows = Vec::from_iter(rows.map(|row| Vec::from_iter(row.iter().map(on_one_line))));
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths = Vec::from_iter((0..rows[0].len()).filter_map(width));
+    let mut text = String::new();
+    for row in &rows {
+        for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
+            let padding = " ".repeat(width - cell.chars().count());
+            text += &match column {
+                0 => format!("{cell}{padding}"),
+                _ => format!("  {padding}{cell}"),
+            };
+        }
+        text.push('\n');
+    }
+    text
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.2}%", 100.0 * share)
+}
+
+/// A share, or a dash where there is none.
+pub fn optional_percent(share: Option<f64>) -> String {
+    share.map_or_else(|| "-".to_owned(), percent)
+}
+
+/// "1 row" or "2 rows".
+pub fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}

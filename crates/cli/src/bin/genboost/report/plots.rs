@@ -1,0 +1,117 @@
+//! The report's plots.
+
+use genboost::Evaluation;
+use genboost::recipe::RoundScore;
+use html_escape::encode_text;
+
+use super::chart::{Axis, Chart};
+use super::section;
+use crate::output::{count, percent};
+
+/// One plot for each part of the model, as their rounds are not alike.
+pub fn learning_curves(curve: &[RoundScore]) -> String {
+    let mut families: Vec<&str> = Vec::new();
+    for round in curve {
+        if !families.contains(&round.family.as_str()) {
+            families.push(&round.family);
+        }
+    }
+    let plot = |family: &str| {
+        let own = curve.iter().filter(|round| round.family == family);
+        // A refit on all rows repeats the rounds, and has no validation score.
+        let refit = own.clone().all(|round| round.refit);
+        let rounds = Vec::from_iter(own.filter(|round| round.refit == refit));
+        learning_curve(family, &rounds)
+    };
+    families.into_iter().map(plot).collect()
+}
+
+fn learning_curve(family: &str, rounds: &[&RoundScore]) -> String {
+    let point = |round: &RoundScore, accuracy: f64| (round.round as f64, 100.0 * accuracy);
+    let train = Vec::from_iter(
+        rounds
+            .iter()
+            .map(|round| point(round, round.train.accuracy)),
+    );
+    let validated = rounds.iter();
+    let validation =
+        Vec::from_iter(validated.filter_map(|r| Some(point(r, r.validation?.accuracy))));
+
+    let accuracies = train.iter().chain(&validation).map(|&(_, y)| y);
+    let (low, high) = (
+        accuracies.clone().fold(100.0, f64::min),
+        accuracies.fold(0.0, f64::max),
+    );
+    let last = train.iter().map(|&(x, _)| x).fold(2.0, f64::max);
+    let mut chart = Chart::new(
+        Axis::whole("Round", 1.0..=last),
+        Axis::new("Accuracy, %", low.min(high - 1.0).max(0.0)..=high),
+    );
+    let mut keys = Vec::new();
+    for (style, name, points) in [
+        ("first", "training", train),
+        ("second", "validation", validation),
+    ] {
+        if !points.is_empty() {
+            keys.push(format!(r#"<b class="{style}">{name}</b>"#));
+        }
+        chart.line(style, points.iter().copied());
+        for (x, y) in points {
+            chart.dot(style, (x, y), 3.0, &format!("Round {x}, {name}: {y:.2}%"));
+        }
+    }
+    let title = format!("Learning curve: {}", encode_text(family));
+    let about = format!(
+        "Accuracy during the fit, on the {} rows.",
+        keys.join(" and ")
+    );
+    section(&title, &about, &chart.to_svg())
+}
+
+pub fn margins(figures: &Evaluation) -> String {
+    let bins = figures.margins.len();
+    let fullest = figures.margins.iter().copied().max().unwrap_or(1);
+    let mut chart = Chart::new(
+        Axis::new("Margin", -1.0..=1.0),
+        Axis::whole("Rows", 0.0..=fullest as f64),
+    );
+    let edge = |bin: usize| 2.0 * bin as f64 / bins as f64 - 1.0;
+    for (bin, &rows) in figures
+        .margins
+        .iter()
+        .enumerate()
+        .filter(|(_, rows)| **rows > 0)
+    {
+        let style = if bin < bins / 2 { "second" } else { "first" };
+        let (low, high) = (edge(bin), edge(bin + 1));
+        let tip = format!("{} from {low:.1} to {high:.1}", count(rows, "row"));
+        chart.bar(style, low..=high, rows as f64, &tip);
+    }
+    let about = r#"The probability of the true class less the highest other. Below 0 a row is <b class="second">wrong</b>, and above it <b class="first">right</b>."#;
+    section("Margins", about, &chart.to_svg())
+}
+
+pub fn calibration(figures: &Evaluation) -> String {
+    let mut chart = Chart::new(
+        Axis::new("Confidence, %", 0.0..=100.0),
+        Axis::new("Accuracy, %", 0.0..=100.0),
+    );
+    chart.line("guide", [(0.0, 0.0), (100.0, 100.0)]);
+    for bin in &figures.calibration {
+        let radius = 2.5 + 8.0 * (bin.rows as f64 / figures.rows as f64).sqrt();
+        let (confidence, accuracy) = (percent(bin.confidence), percent(bin.accuracy));
+        let tip = format!(
+            "{}: {confidence} sure, {accuracy} right",
+            count(bin.rows, "row")
+        );
+        chart.dot(
+            "first",
+            (100.0 * bin.confidence, 100.0 * bin.accuracy),
+            radius,
+            &tip,
+        );
+    }
+    let about = "Rows grouped by the probability of their prediction; a larger dot holds more. \
+                 Below the line, the model is too sure.";
+    section("Calibration", about, &chart.to_svg())
+}

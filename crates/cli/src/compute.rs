@@ -1,0 +1,214 @@
+//! Where a fit runs: its engine, device, threads and memory.
+
+use std::fmt;
+use std::num::NonZero;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::thread;
+
+use genboost_boost::Engine;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// Which engine trains. Written `auto`, `cpu` or `torch`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EngineChoice {
+    /// The CPU engine for dense blocks on a CPU, and libtorch for anything else.
+    #[default]
+    Auto,
+    /// The tuned engine for dense blocks, in plain Rust.
+    Cpu,
+    /// libtorch, which needs the `torch` feature.
+    Torch,
+}
+
+/// Where to compute. Written `auto`, `cpu`, `cuda` or `cuda:N`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// The first GPU if libtorch sees one, else the CPU.
+    #[default]
+    Auto,
+    /// The CPU.
+    Cpu,
+    /// A CUDA device, counted from 0.
+    Cuda(usize),
+}
+
+/// The user's wishes, from which [`Compute::engine`] makes an engine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Compute {
+    /// Which engine trains.
+    pub engine: EngineChoice,
+    /// Where it computes.
+    pub device: Device,
+    /// Its threads. By default, every core that the process may use.
+    pub threads: Option<NonZero<usize>>,
+}
+
+/// Why there is no such engine.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum ComputeError {
+    #[error("unknown engine {0:?}: use auto, cpu or torch")]
+    UnknownEngine(String),
+    #[error("unknown device {0:?}: use auto, cpu, cuda or cuda:N")]
+    UnknownDevice(String),
+    #[error(
+        "{0} needs libtorch, and this genboost was built without its `torch` feature; \
+         `cargo xtask install` in a checkout builds one that has it"
+    )]
+    NoTorch(&'static str),
+    #[error("the cpu engine cannot {0}: use the engine auto or torch")]
+    NeedsTorch(&'static str),
+    #[error(transparent)]
+    Start(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl Compute {
+    /// The engine for a fit whose blocks are `convolutional`, or else dense.
+    pub fn engine(&self, convolutional: bool) -> Result<Arc<dyn Engine>, ComputeError> {
+        match self.torch_purpose(convolutional)? {
+            Some(purpose) => self.torch_engine(purpose),
+            None => Ok(cpu_engine(self.thread_count())),
+        }
+    }
+
+    /// Whether [`Compute::engine`] takes libtorch.
+    pub fn uses_torch(&self, convolutional: bool) -> Result<bool, ComputeError> {
+        Ok(self.torch_purpose(convolutional)?.is_some())
+    }
+
+    /// What libtorch is needed for, if anything.
+    fn torch_purpose(&self, convolutional: bool) -> Result<Option<&'static str>, ComputeError> {
+        let on_gpu = matches!(self.device, Device::Cuda(_));
+        match self.engine {
+            EngineChoice::Cpu if on_gpu => Err(ComputeError::NeedsTorch("use a GPU")),
+            EngineChoice::Cpu if convolutional => {
+                Err(ComputeError::NeedsTorch("train convolutions"))
+            }
+            EngineChoice::Cpu => Ok(None),
+            EngineChoice::Torch => Ok(Some("the torch engine")),
+            EngineChoice::Auto if convolutional => Ok(Some("training convolutions")),
+            EngineChoice::Auto => {
+                Ok((on_gpu || self.device == Device::Auto && has_gpu()).then_some("a GPU"))
+            }
+        }
+    }
+
+    /// Whether these wishes, in this build, leave an engine that trains convolutions.
+    pub fn allows_convolutions(&self) -> bool {
+        cfg!(feature = "torch") && self.engine != EngineChoice::Cpu
+    }
+
+    /// The number of threads, which is at least 1.
+    pub fn thread_count(&self) -> usize {
+        let threads = self
+            .threads
+            .or_else(|| thread::available_parallelism().ok());
+        threads.map_or(1, NonZero::get)
+    }
+
+    #[cfg(feature = "torch")]
+    fn torch_engine(&self, _purpose: &'static str) -> Result<Arc<dyn Engine>, ComputeError> {
+        let device = match self.device {
+            Device::Auto => genboost_models::Device::Auto,
+            Device::Cpu => genboost_models::Device::Cpu,
+            Device::Cuda(index) => genboost_models::Device::Cuda(index),
+        };
+        let engine = genboost_models::TorchEngine::new(device, self.thread_count());
+        Ok(Arc::new(engine.map_err(|e| ComputeError::Start(e.into()))?))
+    }
+
+    #[cfg(not(feature = "torch"))]
+    fn torch_engine(&self, purpose: &'static str) -> Result<Arc<dyn Engine>, ComputeError> {
+        Err(ComputeError::NoTorch(purpose))
+    }
+}
+
+pub(crate) fn cpu_engine(threads: usize) -> Arc<dyn Engine> {
+    let engine = genboost_models::TorchEngine::new(genboost_models::Device::Cpu, threads);
+    Arc::new(engine.expect("a CPU is always there"))
+}
+
+#[cfg(feature = "torch")]
+fn has_gpu() -> bool {
+    genboost_models::Device::Cuda(0).resolve().is_ok()
+}
+
+#[cfg(not(feature = "torch"))]
+fn has_gpu() -> bool {
+    false
+}
+
+/// The bytes that a fit may use unless told otherwise: three quarters of the memory that is free
+/// now, within the limit of the process's control group (a container, or a Slurm job).
+pub fn default_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory();
+    let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
+        let this = ProcessesToUpdate::Some(&[pid]);
+        system.refresh_processes_specifics(this, false, ProcessRefreshKind::nothing());
+        system.process(pid)?.cgroup_limits()
+    });
+    // A group's `free_memory` leaves out the file cache, which the kernel gives back on demand.
+    let in_group = (own_group.or_else(|| system.cgroup_limits())).map_or(u64::MAX, |group| {
+        group.total_memory.saturating_sub(group.rss)
+    });
+    match system.available_memory() {
+        // The system does not say.
+        0 => u64::MAX,
+        available => available.min(in_group) / 4 * 3,
+    }
+}
+
+impl FromStr for EngineChoice {
+    type Err = ComputeError;
+
+    fn from_str(name: &str) -> Result<Self, ComputeError> {
+        match name {
+            "auto" => Ok(Self::Auto),
+            "cpu" => Ok(Self::Cpu),
+            "torch" => Ok(Self::Torch),
+            _ => Err(ComputeError::UnknownEngine(name.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for EngineChoice {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Auto => "auto",
+            Self::Cpu => "cpu",
+            Self::Torch => "torch",
+        })
+    }
+}
+
+impl FromStr for Device {
+    type Err = ComputeError;
+
+    fn from_str(name: &str) -> Result<Self, ComputeError> {
+        match name {
+            "auto" => Ok(Self::Auto),
+            "cpu" => Ok(Self::Cpu),
+            "cuda" => Ok(Self::Cuda(0)),
+            _ => (name.strip_prefix("cuda:"))
+                .and_then(|index| index.parse().ok())
+                .map(Self::Cuda)
+                .ok_or_else(|| ComputeError::UnknownDevice(name.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => formatter.write_str("auto"),
+            Self::Cpu => formatter.write_str("cpu"),
+            Self::Cuda(index) => write!(formatter, "cuda:{index}"),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What can go wrong between a file and a figure.
+
+use crate::compute::ComputeError;
+
+/// The result of anything fallible in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a fit, a prediction or a certificate failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error("a table needs a target: name the column that holds the classes")]
+    NoTarget,
+    #[error("images have no columns to name: each one's class is its subfolder")]
+    ImagesHaveNoColumns,
+    #[error("the model reads {expected}, not {got}")]
+    WrongInput {
+        expected: &'static str,
+        got: &'static str,
+    },
+    #[error("a classifier needs two classes or more, one subfolder each, but there is only {0:?}")]
+    OneClass(Vec<String>),
+    #[error("the images have no classes: put each class in a subfolder of its own")]
+    NoClasses,
+    #[error("the model has no class {unknown:?}: its classes are {known:?}")]
+    UnknownClass { unknown: String, known: Vec<String> },
+    #[error("no row has a label")]
+    NoLabels,
+    #[error("the validation share is {0}, but it must be at least 0 and below 1")]
+    Share(f64),
+    #[error(
+        "{seen} of the {rows} rows are rows that the model was trained on, where chance would \
+         explain about {expected}. A certificate needs rows that training never saw"
+    )]
+    TrainingRows {
+        seen: usize,
+        rows: usize,
+        expected: usize,
+    },
+    #[error(
+        "every row equals one that the model was trained on, so none is left to certify it with. \
+         A certificate needs rows that training never saw"
+    )]
+    OnlyTrainingRows,
+    #[error(
+        "this is a checkpoint, or a bare network, and not a model that `genboost fit` finished"
+    )]
+    NotAModel,
+    #[error("the model's scores are not finite numbers")]
+    NotFinite,
+    #[error("in the validation rows: {0}")]
+    Validation(Box<Error>),
+    #[error(transparent)]
+    Compute(#[from] ComputeError),
+    #[error(transparent)]
+    Table(#[from] genboost_data::table::Error),
+    #[error(transparent)]
+    Images(#[from] genboost_data::Error),
+    #[error(transparent)]
+    Boost(#[from] genboost_boost::Error),
+    #[error(transparent)]
+    Theory(#[from] genboost_theory::Error),
+}

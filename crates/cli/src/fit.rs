@@ -1,0 +1,243 @@
+//! One whole fit: encode the rows, choose the engine, run the recipe.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use crate::compute::{Compute, cpu_engine, default_memory};
+use crate::data::Data;
+use crate::error::{Error, Result};
+use crate::fingerprints::Fingerprints;
+use crate::model::Model;
+use crate::prepare::{self, Prepared};
+use crate::recipe::{self, Checkpoint, Job, Monitor, Options, Recipe};
+use crate::table::{ReadOptions, Roles};
+
+/// The share of the rows with which the paper's recipe chooses its round.
+const PAPER_SHARE: f64 = 0.2;
+const IMAGE_SIDE: usize = 32;
+
+/// The rows that choose when to stop.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub enum Validation {
+    /// A share that the recipe chooses.
+    #[default]
+    Auto,
+    /// This share of each class. 0 keeps every round.
+    Share(f64),
+    /// These rows, which are not trained on.
+    Rows(Box<Data>),
+    /// The same, from a file or folder that is read as [`Model::read`] does.
+    File(PathBuf, ReadOptions),
+}
+
+/// Something to tell the user before training starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Note<'a> {
+    /// What was made of the rows, or how they will be trained on.
+    Info(&'a str),
+    /// Something that may be a mistake.
+    Warning(&'a str),
+}
+
+/// A fit that is being set up. Only a table's target is required.
+#[must_use]
+pub struct Fit<'a> {
+    data: Data,
+    roles: Option<Roles>,
+    options: Options,
+    validation: Validation,
+    compute: Compute,
+    memory: Option<u64>,
+    time_limit: Option<Duration>,
+    image_side: usize,
+    resume: Option<Checkpoint>,
+    monitor: Option<&'a mut dyn Monitor>,
+    on_note: Box<dyn FnMut(Note) + 'a>,
+}
+
+impl<'a> Fit<'a> {
+    /// A fit of these rows with the `tuned` recipe. It frees them once they are encoded.
+    pub fn new(data: Data) -> Self {
+        Self {
+            data,
+            roles: None,
+            options: Options::default(),
+            validation: Validation::Auto,
+            compute: Compute::default(),
+            memory: None,
+            time_limit: None,
+            image_side: IMAGE_SIDE,
+            resume: None,
+            monitor: None,
+            on_note: Box::new(|_| ()),
+        }
+    }
+
+    /// Names the column that holds the classes. All the others are features.
+    pub fn target(self, column: &str) -> Self {
+        self.roles(Roles::new(column))
+    }
+
+    /// Names the target, and also columns to ignore, to take as categories or to weigh rows by.
+    pub fn roles(mut self, roles: Roles) -> Self {
+        self.roles = Some(roles);
+        self
+    }
+
+    /// Sets the recipe and the seed, and overrides the recipe's own choices.
+    pub fn options(mut self, options: Options) -> Self {
+        self.options = options;
+        self
+    }
+
+    /// Sets the rows that choose when to stop.
+    pub fn validation(mut self, validation: Validation) -> Self {
+        self.validation = validation;
+        self
+    }
+
+    /// Sets the engine, the device and the threads.
+    pub fn compute(mut self, compute: Compute) -> Self {
+        self.compute = compute;
+        self
+    }
+
+    /// Trains within about this many bytes, in place of [`default_memory`].
+    pub fn memory(mut self, bytes: u64) -> Self {
+        self.memory = Some(bytes);
+        self
+    }
+
+    /// Ends after about this long, with the best model so far.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.time_limit = Some(limit);
+        self
+    }
+
+    /// Shrinks images to at most this many pixels each way, in place of 32.
+    pub fn image_size(mut self, pixels: NonZero<usize>) -> Self {
+        self.image_side = pixels.get();
+        self
+    }
+
+    /// Goes on from a checkpoint of the same rows and options. Only `rounds` may differ.
+    pub fn resume(mut self, checkpoint: Checkpoint) -> Self {
+        self.resume = Some(checkpoint);
+        self
+    }
+
+    /// Reports progress, each round's scores and each checkpoint.
+    pub fn monitor(mut self, monitor: &'a mut dyn Monitor) -> Self {
+        self.monitor = Some(monitor);
+        self
+    }
+
+    /// Reports what was made of the rows, and warns of columns and labels that look wrong.
+    pub fn on_note(mut self, listener: impl FnMut(Note) + 'a) -> Self {
+        self.on_note = Box::new(listener);
+        self
+    }
+
+    /// Trains. The same rows, options and engine give the same model.
+    pub fn run(mut self) -> Result<Model> {
+        let start = Instant::now();
+        let convolutional =
+            matches!(self.data, Data::Images(_)) && self.compute.allows_convolutions();
+        let engine = self.compute.engine(convolutional)?;
+        let memory = self.memory.unwrap_or_else(default_memory);
+        let Prepared {
+            encoding,
+            train,
+            held_out,
+            ..
+        } = self.prepare(convolutional, memory)?;
+        drop(self.data);
+
+        let validation = match (&held_out, self.validation) {
+            (Some(rows), _) => recipe::Validation::Rows(encoding.examples(rows)?),
+            (None, Validation::Share(share)) => recipe::Validation::Share(share),
+            (None, _) => recipe::Validation::Auto,
+        };
+        let threads = self.compute.thread_count();
+        let plural = if threads == 1 { "" } else { "s" };
+        (self.on_note)(Note::Info(&format!(
+            "Training with the {} recipe, on the {} engine with {threads} thread{plural}",
+            self.options.recipe,
+            engine.name()
+        )));
+        let mut job = Job::new(encoding.examples(&train)?, engine)
+            .options(self.options)
+            .validation(validation)
+            .threads(threads)
+            .memory(memory);
+        if !self.compute.uses_torch(convolutional)? {
+            job = job.engine_per_thread(|| cpu_engine(1));
+        }
+        if let Some(limit) = self.time_limit {
+            job = job.time_limit(limit.saturating_sub(start.elapsed()));
+        }
+        if let Some(checkpoint) = self.resume {
+            job = job.resume(checkpoint);
+        }
+        if let Some(monitor) = self.monitor {
+            job = job.monitor(monitor);
+        }
+        let classifier = job.run()?;
+
+        // Validation rows chose the rounds, so they cannot certify the model either.
+        let rows = [Some(train), held_out].into_iter().flatten();
+        let rows = Fingerprints::new(rows.flat_map(|rows| rows.fingerprints));
+        Model::new(encoding, classifier, rows).compute(&self.compute)
+    }
+
+    fn prepare(&mut self, convolutional: bool, memory: u64) -> Result<Prepared> {
+        // `tuned` trains on its held-out rows in the end. The paper's recipe never does, so they
+        // are set aside before the encoder is fitted.
+        let share = match (&self.validation, self.options.recipe) {
+            (&Validation::Share(share), _) if !(0.0..1.0).contains(&share) => {
+                return Err(Error::Share(share));
+            }
+            (&Validation::Share(share), Recipe::Paper) => share,
+            (Validation::Auto, Recipe::Paper) => PAPER_SHARE,
+            _ => 0.0,
+        };
+        let mut prepared = match (&self.data, &self.roles) {
+            (Data::Table(_), None) => return Err(Error::NoTarget),
+            (Data::Images(_), Some(_)) => return Err(Error::ImagesHaveNoColumns),
+            (Data::Table(table), Some(roles)) => {
+                prepare::table(table, roles, share, self.options.seed)?
+            }
+            (Data::Images(files), None) => {
+                if !convolutional {
+                    (self.on_note)(Note::Warning(
+                        "training dense blocks on the flat pixels; convolutions are usually more \
+                         accurate, but need the torch engine, in a build with the `torch` feature",
+                    ));
+                }
+                prepare::images(files, self.image_side, convolutional, memory)?
+            }
+        };
+        (self.on_note)(Note::Info(&prepared.summary));
+        for warning in &prepared.train.warnings {
+            (self.on_note)(Note::Warning(warning));
+        }
+
+        let encoding = &prepared.encoding;
+        let given = match &self.validation {
+            Validation::Rows(data) => encoding.labelled(data),
+            Validation::File(path, options) => {
+                (encoding.read(path, options)).and_then(|data| encoding.labelled(&data))
+            }
+            Validation::Auto | Validation::Share(_) => return Ok(prepared),
+        };
+        let given = given.map_err(|error| Error::Validation(error.into()))?;
+        for warning in &given.warnings {
+            (self.on_note)(Note::Warning(&format!("in the validation rows: {warning}")));
+        }
+        prepared.held_out = Some(given);
+        Ok(prepared)
+    }
+}

@@ -1,0 +1,46 @@
+//! Classifiers for tables and folders of images, trained by generalized boosting.
+//!
+//! This is the library behind the `genboost` command. [`Data`] is a file, a polars frame or an
+//! array. A [`Fit`] turns it into a [`Model`], which predicts, evaluates, certifies, and saves as
+//! one safetensors file.
+//!
+//! ```
+//! use genboost::polars::df;
+//! use genboost::{Data, Fit};
+//!
+//! let frame = df!(
+//!     "size" => (0..100).map(f64::from).collect::<Vec<_>>(),
+//!     "kind" => (0..100).map(|size| if size < 50 { "small" } else { "large" }).collect::<Vec<_>>(),
+//! )?;
+//! let model = Fit::new(Data::from_frame(&frame)?).target("kind").run()?;
+//!
+//! let predictions = model.predict(&Data::from_frame(&df!("size" => [3.0, 97.0])?)?)?;
+//! assert_eq!(predictions.labels, ["small", "large"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The default build is plain Rust. The `torch` feature adds libtorch, for GPUs and for training
+//! convolutions; [`Compute`] chooses between the engines.
+
+mod compute;
+mod data;
+mod encoding;
+mod error;
+mod evaluation;
+mod file;
+mod fingerprints;
+mod fit;
+mod importance;
+mod model;
+mod prepare;
+
+pub use compute::{Compute, ComputeError, Device, EngineChoice, default_memory};
+pub use data::Data;
+pub use error::{Error, Result};
+pub use evaluation::{CalibrationBin, ClassFigures, Evaluation};
+pub use fit::{Fit, Note, Validation};
+pub use genboost_boost::recipe::{self, Options, Recipe};
+pub use genboost_boost::{Method, Update};
+pub use genboost_data::table::{self, ReadOptions, Roles, polars};
+pub use importance::{ColumnImportance, Importance};
+pub use model::{Model, Predictions};

@@ -1,0 +1,146 @@
+//! The fitted model: an encoding, a classifier, and a memory of its training rows.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use genboost_boost::Portable;
+use genboost_boost::engine::Evaluator;
+use genboost_data::ImageShape;
+use ndarray::{Array2, ArrayView2, Axis};
+
+use crate::compute::{Compute, Device, EngineChoice};
+use crate::data::Data;
+use crate::encoding::Encoding;
+use crate::error::{Error, Result};
+use crate::evaluation::{Evaluation, Tally, likeliest};
+use crate::fingerprints::Fingerprints;
+use crate::recipe::Classifier;
+use crate::table::{Encoder, ReadOptions};
+
+/// The rows scored at a time by [`Model::evaluate`].
+const PIECE_ROWS: usize = 8192;
+
+/// A classifier that reads rows as the user has them, and answers with their labels.
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub(crate) encoding: Encoding,
+    pub(crate) classifier: Classifier,
+    pub(crate) trained_on: Fingerprints,
+    evaluator: Arc<dyn Evaluator>,
+}
+
+/// The answers for some rows, in their order.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Predictions<'a> {
+    /// Each row's likeliest class, spelled as in the training rows.
+    pub labels: Vec<&'a str>,
+    /// A column for each of [`Model::classes`].
+    pub probabilities: Array2<f32>,
+    /// What was odd about the rows, such as categories that training never saw.
+    pub warnings: Vec<String>,
+}
+
+impl Model {
+    pub(crate) fn new(encoding: Encoding, classifier: Classifier, rows: Fingerprints) -> Self {
+        Self {
+            encoding,
+            classifier,
+            trained_on: rows,
+            evaluator: Arc::new(Portable),
+        }
+    }
+
+    /// Predicts with another engine, device or number of threads. A loaded model starts on all
+    /// the CPU's cores, and a fitted one where it was fitted.
+    pub fn compute(mut self, compute: &Compute) -> Result<Self> {
+        let convolutional = self.encoding.convolutions().is_some();
+        let wants_torch =
+            compute.engine == EngineChoice::Torch || matches!(compute.device, Device::Cuda(_));
+        self.evaluator = match convolutional && !compute.allows_convolutions() && !wants_torch {
+            true => Arc::new(Portable),
+            false => compute.engine(convolutional)?,
+        };
+        Ok(self)
+    }
+
+    /// The classes, spelled as in the training rows, in an order that depends on them alone.
+    pub fn classes(&self) -> &[String] {
+        self.encoding.classes()
+    }
+
+    /// The encoder of a table's columns, which can also stream a file. `None` for images.
+    pub fn encoder(&self) -> Option<&Encoder> {
+        match &self.encoding {
+            Encoding::Table(encoder) => Some(encoder),
+            Encoding::Images(_) => None,
+        }
+    }
+
+    /// The shape to which images are brought. `None` for a table.
+    pub fn image_shape(&self) -> Option<ImageShape> {
+        match &self.encoding {
+            Encoding::Table(_) => None,
+            Encoding::Images(images) => Some(images.shape),
+        }
+    }
+
+    /// The classifier of encoded rows, with its summary and its learning curve.
+    pub fn classifier(&self) -> &Classifier {
+        &self.classifier
+    }
+
+    /// As [`Data::read`], but the model's own columns settle what a file leaves open, such as
+    /// whether it has a header.
+    pub fn read(&self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Data> {
+        self.encoding.read(path.as_ref(), options)
+    }
+
+    /// Classifies every row. Columns match by name, and the target need not be there.
+    pub fn predict(&self, data: &Data) -> Result<Predictions<'_>> {
+        let (features, warnings) = self.encoding.features(data)?;
+        let predictions = self.predict_encoded(features.view())?;
+        Ok(Predictions {
+            warnings,
+            ..predictions
+        })
+    }
+
+    /// Classifies rows that are already encoded, such as a chunk of [`Encoder::stream`].
+    pub fn predict_encoded(&self, features: ArrayView2<f32>) -> Result<Predictions<'_>> {
+        let probabilities = self.probabilities(features)?;
+        let classes = probabilities.outer_iter().map(likeliest);
+        Ok(Predictions {
+            labels: classes.map(|class| &*self.classes()[class]).collect(),
+            probabilities,
+            warnings: Vec::new(),
+        })
+    }
+
+    /// Scores the rows that have a label.
+    pub fn evaluate(&self, data: &Data) -> Result<Evaluation> {
+        let rows = self.encoding.labelled(data)?;
+        let mut tally = Tally::new(self.classes().len());
+        let pieces = rows.features.axis_chunks_iter(Axis(0), PIECE_ROWS);
+        for (features, labels) in pieces.zip(rows.labels.chunks(PIECE_ROWS)) {
+            tally.add(self.probabilities(features)?.view(), labels);
+        }
+        let seen = (rows.fingerprints.iter()).filter(|&&row| self.trained_on.contains(row));
+        Ok(Evaluation {
+            training_rows: seen.count(),
+            warnings: rows.warnings,
+            ..tally.finish(self.classes())?
+        })
+    }
+
+    pub(crate) fn probabilities(&self, features: ArrayView2<f32>) -> Result<Array2<f32>> {
+        if features.nrows() == 0 {
+            return Ok(Array2::zeros((0, self.classes().len())));
+        }
+        let probabilities = (self.classifier).probabilities_with(&*self.evaluator, features)?;
+        match probabilities.iter().all(|value| value.is_finite()) {
+            true => Ok(probabilities),
+            false => Err(Error::NotFinite),
+        }
+    }
+}
