@@ -1,0 +1,97 @@
+//! The engine itself.
+
+use genboost_boost::engine::{Engine, Evaluator, Features, Layers, Problem, Trainer};
+use genboost_boost::network::{Head, Stage};
+use genboost_boost::{Model, Result};
+use ndarray::{Array2, ArrayView2};
+
+use crate::forward::{PackedStage, for_each_strip};
+use crate::kernels::InstructionSet;
+use crate::layer::Layer;
+use crate::predictor::Predictor;
+use crate::train::CpuTrainer;
+
+/// Trains and evaluates dense blocks. Any other block is refused with `Error::Unsupported`.
+///
+/// A fit repeats to the last bit with the same instruction set and number of threads, however
+/// busy the machine is. With others it differs by rounding.
+#[derive(Clone, Debug)]
+pub struct CpuEngine {
+    set: InstructionSet,
+    threads: usize,
+}
+
+impl CpuEngine {
+    /// An engine that uses up to `threads` threads, and at least one. Work that is too small to
+    /// share runs on fewer.
+    pub fn new(threads: usize) -> Self {
+        Self {
+            set: InstructionSet::best(),
+            threads: threads.max(1),
+        }
+    }
+
+    /// The same engine on another of [`InstructionSet::available`].
+    #[must_use]
+    pub fn with_instruction_set(self, set: InstructionSet) -> Self {
+        Self { set, ..self }
+    }
+
+    /// A predictor for the best round of `model`.
+    pub fn predictor(&self, model: &Model) -> Result<Predictor> {
+        self.predictor_at(model, model.best_round())
+    }
+
+    /// A predictor for `round` of `model`, counted from 1.
+    pub fn predictor_at(&self, model: &Model, round: usize) -> Result<Predictor> {
+        Predictor::new(self.set, self.threads, model, round)
+    }
+
+    fn next_layer(&self, stage: &PackedStage, layers: &Layers) -> Result<Layer> {
+        let unread = Layer::default();
+        let mut inputs = vec![&unread; layers.depth() + 1];
+        for layer in stage.reads() {
+            inputs[layer] = layers.get(layer)?;
+        }
+        let mut next = Layer::zeros(layers.rows(), stage.width);
+        for_each_strip(
+            &mut next.values,
+            stage.width,
+            stage.work(),
+            self.threads,
+            |strip, output, scratch| {
+                let layer = |layer: usize| strip.of(&inputs[layer].values, inputs[layer].width);
+                stage.forward(layer, output, scratch);
+            },
+        );
+        Ok(next)
+    }
+}
+
+impl Evaluator for CpuEngine {
+    fn load(&self, rows: ArrayView2<f32>) -> Result<Box<dyn Features>> {
+        Ok(Box::new(Layer::copy_of(rows)))
+    }
+
+    fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>> {
+        let width = |layer| Ok(layers.get::<Layer>(layer)?.width);
+        let stage = PackedStage::new(self.set, stage, layers.depth(), width)?;
+        Ok(Box::new(self.next_layer(&stage, layers)?))
+    }
+
+    fn scores(&self, head: &Head, layers: &Layers) -> Result<Array2<f32>> {
+        let last: &Layer = layers.get(layers.depth())?;
+        let head = PackedStage::head(self.set, head, layers.depth(), last.width)?;
+        self.next_layer(&head, layers)?.into_array()
+    }
+}
+
+impl Engine for CpuEngine {
+    fn name(&self) -> String {
+        format!("cpu ({})", self.set)
+    }
+
+    fn trainer<'a>(&'a self, problem: &Problem) -> Result<Box<dyn Trainer + 'a>> {
+        Ok(Box::new(CpuTrainer::new(self.set, self.threads, problem)?))
+    }
+}

@@ -1,0 +1,59 @@
+//! The arithmetic. Each kernel is written once, on vectors of 16 values, and compiled for every
+//! instruction set. All of the crate's `unsafe` is in this module.
+
+/// Runs a block with `$vector` as the vector type of an instruction set, compiled for that set.
+///
+/// A function that the block calls with vectors must be `#[inline(always)]`, or it is compiled
+/// for the baseline instructions and is slow.
+macro_rules! vectorised {
+    ($set:expr, |$vector:ident| $body:expr) => {
+        match $set.kind() {
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernels::instructions::Kind::Avx512(detected) => {
+                type $vector = $crate::kernels::avx512::Avx512;
+                detected.enable(
+                    #[inline(always)]
+                    || $body,
+                )
+            }
+            #[cfg(target_arch = "x86_64")]
+            $crate::kernels::instructions::Kind::Avx2(detected) => {
+                type $vector = $crate::kernels::avx2::Avx2;
+                detected.enable(
+                    #[inline(always)]
+                    || $body,
+                )
+            }
+            $crate::kernels::instructions::Kind::Portable => {
+                type $vector = $crate::kernels::portable::Portable;
+                $body
+            }
+        }
+    };
+}
+
+mod activation;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod denormals;
+mod instructions;
+mod loss;
+mod optimizer;
+mod panels;
+mod portable;
+mod prefetch;
+mod product;
+mod rows;
+mod vector;
+
+pub(crate) use activation::Nonlinearity;
+pub(crate) use denormals::without_denormals;
+pub use instructions::InstructionSet;
+pub(crate) use loss::Criterion;
+pub(crate) use optimizer::{Parameter, Rule, Update};
+pub(crate) use panels::Panels;
+pub(crate) use prefetch::Lookahead;
+pub(crate) use rows::{Combine, Rows};
+pub(crate) use vector::LANES;

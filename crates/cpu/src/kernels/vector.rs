@@ -1,0 +1,87 @@
+//! What a kernel may do with a vector.
+
+use std::f32::consts::LOG2_E;
+
+/// The values in a vector, on every instruction set.
+pub(crate) const LANES: usize = 16;
+
+/// A vector in memory.
+pub(super) type Lanes = [f32; LANES];
+
+/// A vector in registers. Only `vectorised!` may name an implementation, because it has checked
+/// that the machine has the instructions.
+pub(super) trait Vector: Copy {
+    /// Whether there are registers for 24 sums, and not just for 6.
+    const MANY_REGISTERS: bool;
+
+    fn splat(value: f32) -> Self;
+    fn load(from: &Lanes) -> Self;
+    fn store(self, to: &mut Lanes);
+    fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
+    fn mul(self, other: Self) -> Self;
+    fn div(self, other: Self) -> Self;
+    fn sqrt(self) -> Self;
+    /// `self · factor + term`.
+    fn mul_add(self, factor: Self, term: Self) -> Self;
+    /// Gives `other` where either is NaN, so that a diverged fit is noticed.
+    fn max(self, other: Self) -> Self;
+    /// Gives `other` where either is NaN.
+    fn min(self, other: Self) -> Self;
+    /// `self` where `test` is above zero, and zero elsewhere.
+    fn where_positive(self, test: Self) -> Self;
+    /// Moves each value's lowest bits into its exponent.
+    fn shift_into_exponent(self) -> Self;
+    /// Swaps the rows and columns of a square.
+    fn transpose(square: &mut [Self; LANES]);
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> Lanes {
+        let mut lanes = [0.0; LANES];
+        self.store(&mut lanes);
+        lanes
+    }
+
+    #[inline(always)]
+    fn sum(self) -> f32 {
+        let mut lanes = self.to_array();
+        for half in [8, 4, 2, 1] {
+            for lane in 0..half {
+                lanes[lane] += lanes[lane + half];
+            }
+        }
+        lanes[0]
+    }
+
+    #[inline(always)]
+    fn clamp(self, limit: f32) -> Self {
+        Self::splat(-limit).max(Self::splat(limit).min(self))
+    }
+
+    /// `e^x = 2^n · e^r` with `n` whole and `|r| ≤ ln 2 / 2`, where seven terms of the series
+    /// are as exact as an `f32`. It saturates beyond `|x| = 87`.
+    #[inline(always)]
+    fn exp(self) -> Self {
+        // Adding 1.5 · 2^23 rounds to a whole number, and 127 is the exponent's bias.
+        const ROUNDER: f32 = 12_582_912.0 + 127.0;
+        // ln 2 in two parts, of which the first times `n` is exact.
+        const LN_2_PARTS: [f32; 2] = [355.0 / 512.0, -2.121_944_4e-4];
+        let x = self.clamp(87.0);
+        let rounded = x.mul_add(Self::splat(LOG2_E), Self::splat(ROUNDER));
+        let n = rounded.sub(Self::splat(ROUNDER));
+        let mut r = x;
+        for part in LN_2_PARTS {
+            r = n.mul_add(Self::splat(-part), r);
+        }
+        let mut series = Self::splat(1.0 / 720.0);
+        for factorial in [120.0, 24.0, 6.0, 2.0, 1.0, 1.0] {
+            series = series.mul_add(r, Self::splat(1.0 / factorial));
+        }
+        series.mul(rounded.shift_into_exponent())
+    }
+}

@@ -1,0 +1,61 @@
+//! A layer's values, row after row.
+
+use genboost_boost::engine::Features;
+use genboost_boost::{Error, Result};
+use ndarray::{Array2, ArrayView2};
+
+use crate::kernels::Rows;
+
+#[derive(Clone, Default)]
+pub(crate) struct Layer {
+    pub(crate) values: Vec<f32>,
+    pub(crate) width: usize,
+}
+
+impl Layer {
+    pub(crate) fn zeros(rows: usize, width: usize) -> Self {
+        Self {
+            values: vec![0.0; rows * width],
+            width,
+        }
+    }
+
+    pub(crate) fn copy_of(rows: ArrayView2<f32>) -> Self {
+        let values = rows
+            .as_slice()
+            .map_or_else(|| rows.iter().copied().collect(), Vec::from);
+        Self {
+            values,
+            width: rows.ncols(),
+        }
+    }
+
+    pub(crate) fn rows<'a>(&'a self, picks: &'a [usize]) -> Rows<'a> {
+        Rows::new(&self.values, self.width, picks)
+    }
+
+    pub(crate) fn into_array(self) -> Result<Array2<f32>> {
+        let rows = self
+            .values
+            .len()
+            .checked_div(self.width)
+            .ok_or(Error::Empty)?;
+        Array2::from_shape_vec((rows, self.width), self.values)
+            .map_err(|error| Error::Engine(error.into()))
+    }
+}
+
+impl Features for Layer {
+    fn select(&self, rows: &[usize]) -> Result<Box<dyn Features>> {
+        let width = self.width;
+        let mut values = Vec::with_capacity(rows.len() * width);
+        for row in rows {
+            values.extend_from_slice(&self.values[row * width..][..width]);
+        }
+        Ok(Box::new(Self { values, width }))
+    }
+
+    fn to_array(&self) -> Result<Array2<f32>> {
+        self.clone().into_array()
+    }
+}

@@ -1,0 +1,115 @@
+//! Prediction from weights that are laid out once.
+
+use std::fmt;
+
+use genboost_boost::{Error, Model, Result};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+
+use crate::forward::{PackedStage, Scratch, Strip, for_each_strip};
+use crate::kernels::InstructionSet;
+use crate::layer::Layer;
+use crate::wiring;
+
+/// One round of a model, ready to predict. [`CpuEngine::predictor`](crate::CpuEngine::predictor)
+/// makes it. A row's scores do not depend on the other rows or on the number of threads.
+pub struct Predictor {
+    input_width: usize,
+    stages: Vec<PackedStage>,
+    head: PackedStage,
+    threads: usize,
+}
+
+impl Predictor {
+    pub(crate) fn new(
+        set: InstructionSet,
+        threads: usize,
+        model: &Model,
+        round: usize,
+    ) -> Result<Self> {
+        let (network, head) = model.network(round)?;
+        let mut widths = vec![model.input_width()];
+        let mut stages = Vec::new();
+        for (previous, stage) in network.iter().enumerate() {
+            let later = || Error::Unsupported("reading a later layer");
+            let width = |layer| widths.get(layer).copied().ok_or_else(later);
+            stages.push(PackedStage::new(set, stage, previous, width)?);
+            widths.push(stage.width);
+        }
+        let head = PackedStage::head(set, head, stages.len(), widths[stages.len()])?;
+        Ok(Self {
+            input_width: widths[0],
+            stages,
+            head,
+            threads,
+        })
+    }
+
+    /// Each row's score for each class.
+    pub fn scores(&self, features: ArrayView2<f32>) -> Result<Array2<f32>> {
+        wiring::expect("feature columns", self.input_width, features.ncols())?;
+        let features = features.as_standard_layout();
+        let input = features.as_slice().unwrap_or_default();
+        if let Some(at) = input.iter().position(|value| !value.is_finite()) {
+            let (row, column) = (at / self.input_width, at % self.input_width);
+            return Err(Error::NotFinite { row, column });
+        }
+        let mut scores = Layer::zeros(features.nrows(), self.head.width);
+        let work = self
+            .stages
+            .iter()
+            .chain([&self.head])
+            .map(PackedStage::work)
+            .sum();
+        let fill =
+            |strip, scores: &mut [f32], state: &mut _| self.forward(input, strip, scores, state);
+        for_each_strip(&mut scores.values, scores.width, work, self.threads, fill);
+        scores.into_array()
+    }
+
+    /// The class of each row: the first of those with the highest score.
+    pub fn classify(&self, features: ArrayView2<f32>) -> Result<Array1<usize>> {
+        let best = |scores: ArrayView1<f32>| {
+            (1..scores.len()).fold(0, |best, class| {
+                if scores[class] > scores[best] {
+                    class
+                } else {
+                    best
+                }
+            })
+        };
+        Ok(self.scores(features)?.map_axis(Axis(1), best))
+    }
+
+    fn forward(
+        &self,
+        input: &[f32],
+        strip: Strip,
+        scores: &mut [f32],
+        (layers, scratch): &mut (Vec<Vec<f32>>, Scratch),
+    ) {
+        let mut run = |stage: &PackedStage, earlier: &[Vec<f32>], output: &mut [f32]| {
+            let layer = |layer: usize| match layer.checked_sub(1) {
+                None => strip.of(input, self.input_width),
+                Some(stage) => strip.alone(&earlier[stage], self.stages[stage].width),
+            };
+            stage.forward(layer, output, scratch);
+        };
+        layers.resize(self.stages.len(), Vec::new());
+        for (index, stage) in self.stages.iter().enumerate() {
+            let (earlier, rest) = layers.split_at_mut(index);
+            rest[0].resize(strip.rows * stage.width, 0.0);
+            run(stage, earlier, &mut rest[0]);
+        }
+        run(&self.head, layers, scores);
+    }
+}
+
+impl fmt::Debug for Predictor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("Predictor"))
+            .field("input_width", &self.input_width)
+            .field("depth", &self.stages.len())
+            .field("classes", &self.head.width)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,157 @@
+//! One shard's columns of the head, and the loss, which every shard works out for itself.
+
+use std::ops::Range;
+
+use genboost_boost::network::Head;
+
+use super::Setup;
+use super::batch::{Batch, Step};
+use super::stage::StageShard;
+use crate::kernels::{Combine, Criterion, Lookahead, Nonlinearity, Panels, Parameter};
+
+pub(super) struct HeadShard {
+    shard: usize,
+    units: Range<usize>,
+    /// One row for each unit.
+    weights: Parameter,
+    /// Every shard has the same copy.
+    bias: Parameter,
+    bias_gradient: Panels,
+    /// The dropout mask with one row for each example, and with one for each unit.
+    masks: Option<[Panels; 2]>,
+    /// One row for each class: the scores, and later in the step their gradient.
+    scores: Panels,
+    scores_turned: Panels,
+    targets: Panels,
+    shares: Panels,
+}
+
+impl HeadShard {
+    pub(super) fn new(setup: &Setup, shard: usize, head: &Head) -> Self {
+        let (rule, batch, classes) = (setup.rule, setup.padded_batch, setup.classes);
+        let units = setup.units(shard, head.weight.ncols());
+        let (first, count) = (units.start, units.len());
+        let masks = |_| [Panels::zeros(batch, count), Panels::zeros(count, batch)];
+        Self {
+            shard,
+            units,
+            weights: Parameter::new(rule, count, classes, |unit, class| {
+                head.weight[[class, first + unit]]
+            }),
+            bias: Parameter::new(rule, 1, classes, |_, class| head.bias[class]),
+            bias_gradient: Panels::zeros(1, classes),
+            masks: setup.head_dropout.as_ref().map(masks),
+            scores: Panels::zeros(classes, batch),
+            scores_turned: Panels::zeros(batch, classes),
+            targets: Panels::zeros(classes, batch),
+            shares: Panels::zeros(1, batch),
+        }
+    }
+
+    /// Applies dropout to `features`, and posts their part of the scores.
+    pub(super) fn forward(
+        &mut self,
+        step: &Step,
+        batch: &Batch,
+        features: &mut Panels,
+        ahead: &mut Lookahead,
+    ) {
+        let set = step.setup.set;
+        if let (Some([drawn, mask]), Some(table)) = (&mut self.masks, &step.setup.head_dropout) {
+            let own = batch.masks(table, self.units.end).columns(&self.units);
+            set.gather(own, Combine::Replace(1.0), drawn);
+            set.transpose(drawn, mask);
+            set.mask(features, mask);
+        }
+        let mut part = step.mailboxes[self.shard].scores.write();
+        set.multiply_transposed(self.weights.values(), features, &mut part, ahead);
+    }
+
+    /// Updates the head, gives `last` its gradient, and returns the loss.
+    pub(super) fn backward(
+        &mut self,
+        step: &Step,
+        last: &mut StageShard,
+        ahead: &mut Lookahead,
+    ) -> f32 {
+        let Setup {
+            set,
+            criterion,
+            weight_decay,
+            ..
+        } = *step.setup;
+        self.scores.clear();
+        for (shard, mailbox) in step.mailboxes.iter().enumerate() {
+            let part = mailbox.scores.read();
+            match shard {
+                0 => set.activate_units(
+                    Nonlinearity::Identity,
+                    1.0,
+                    &part,
+                    self.bias.values(),
+                    &mut self.scores,
+                ),
+                _ => set.add(&mut self.scores, &part),
+            }
+        }
+        self.read_targets(step);
+        let loss = set.loss(criterion, &mut self.scores, &self.targets, &self.shares);
+
+        if !last.branches.is_empty() {
+            set.multiply(
+                self.weights.values(),
+                &self.scores,
+                &mut last.gradient,
+                ahead,
+            );
+            if let Some([_, mask]) = &self.masks {
+                set.mask(&mut last.gradient, mask);
+            }
+        }
+        if criterion != Criterion::Huber {
+            let update = step.update(weight_decay);
+            set.transpose(&self.scores, &mut self.scores_turned);
+            set.descend(
+                &mut self.weights,
+                update,
+                [&last.output, &self.scores_turned],
+                ahead,
+            );
+            set.column_sums(&self.scores_turned, &mut self.bias_gradient);
+            set.descend_row(&mut self.bias, update, &self.bias_gradient);
+        }
+        loss
+    }
+
+    fn read_targets(&mut self, step: &Step) {
+        let (steps, examples, classes) = (step.steps, step.examples(), step.setup.classes);
+        self.targets.clear();
+        for column in 0..step.setup.padded_batch {
+            let is_filler = column >= examples.len();
+            let example = examples.start + if is_filler { 0 } else { column };
+            let weight = if is_filler {
+                0.0
+            } else {
+                steps.weights[example]
+            };
+            self.shares.set(0, column, weight / examples.len() as f32);
+            if step.setup.criterion == Criterion::Huber {
+                for class in 0..classes {
+                    self.targets
+                        .set(class, column, steps.targets[example * classes + class]);
+                }
+            } else {
+                self.targets.set(steps.labels[example], column, 1.0);
+            }
+        }
+    }
+
+    pub(super) fn store(&self, head: &mut Head) {
+        for (class, bias) in head.bias.iter_mut().enumerate() {
+            *bias = self.bias.values().get(0, class);
+            for (own, unit) in self.units.clone().enumerate() {
+                head.weight[[class, unit]] = self.weights.values().get(own, class);
+            }
+        }
+    }
+}
