@@ -38,7 +38,9 @@ pub enum Error {
     Io(std::io::Error),
     #[error("the file is {found}; save the table as CSV or Parquet")]
     Unsupported { found: &'static str },
-    #[error("cannot read the Parquet file, which may be cut short or damaged: {reason}")]
+    #[error(
+        "cannot read the Parquet file, which may be cut short, be damaged or have a nested or rare column type: {reason}"
+    )]
     Parquet { reason: String },
     #[error("column {column:?} has the type {found}; drop it, or cast it to numbers or text")]
     ColumnType { column: String, found: String },
@@ -55,7 +57,7 @@ pub enum Error {
         rule: &'static str,
     },
     #[error(
-        "row {row} has {got} cells where {expected} are expected, split at {delimiter:?}; \
+        "row {row} has a width of {got} where {expected} cells are expected, split at {delimiter:?}; \
          mend the row, quote cells that hold the delimiter, or give --delimiter"
     )]
     Ragged {

@@ -6,6 +6,7 @@ use super::MAX_CLASSES;
 use super::cells::{Cell, spell};
 use super::contents::Table;
 use super::error::{Error, Result};
+use super::names::{self, tidy};
 use super::notation::{Notation, Reading};
 use super::number::{self, Number};
 use super::options::{Assigned, Roles};
@@ -46,8 +47,9 @@ pub(super) fn fit(table: &Table, roles: &Assigned, warnings: &mut Vec<Warning>) 
             .filter(|value| value.fract() == 0.0)
             .map(spell);
         let key = whole.or_else(|| number::truth(&spelling).map(|truth| truth.to_string()));
-        match key.map(|key| *by_key.entry(key).or_insert(counted.len())) {
-            Some(class) if class < counted.len() => {
+        let key = key.unwrap_or_else(|| tidy(spelling.clone()).into_owned());
+        match *by_key.entry(key).or_insert(counted.len()) {
+            class if class < counted.len() => {
                 warnings.push(Warning::MergedLabels {
                     kept: counted[class].0.clone(),
                     merged: spelling.into_owned(),
@@ -83,9 +85,9 @@ pub(super) fn fit(table: &Table, roles: &Assigned, warnings: &mut Vec<Warning>) 
     if classes.iter().all(|class| value(class).is_some()) {
         classes.sort_by(|a, b| value(a).unwrap_or(0.0).total_cmp(&value(b).unwrap_or(0.0)));
     }
-    let mut by_lowercase = HashMap::new();
+    let mut by_look = HashMap::new();
     for class in &classes {
-        if let Some(first) = by_lowercase.insert(class.to_lowercase(), class) {
+        if let Some(first) = by_look.insert(names::loose(class.trim_end_matches('.')), class) {
             warnings.push(Warning::SimilarLabels {
                 first: first.clone(),
                 second: class.clone(),
@@ -126,7 +128,7 @@ fn value(label: &str) -> Option<f64> {
 /// What a label has in common with its other spellings.
 fn loose(label: &str) -> String {
     let number = value(label).or_else(|| number::truth(label).map(f64::from));
-    number.map_or_else(|| label.to_lowercase(), spell)
+    number.map_or_else(|| tidy(label.into()).to_lowercase(), spell)
 }
 
 /// Finds the class of each of `rows` that has a label.

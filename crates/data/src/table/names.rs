@@ -1,6 +1,9 @@
 //! Finding a column by its name.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::error::{Error, Result};
 
@@ -40,10 +43,23 @@ impl<'a> Names<'a> {
 
 /// A name without its case, spaces and underscores.
 pub(super) fn loose(name: &str) -> String {
-    name.chars()
+    name.nfkc()
         .filter(|c| !c.is_whitespace() && *c != '_')
         .flat_map(char::to_lowercase)
         .collect()
+}
+
+/// Text without differences that a reader cannot see: kinds of space, and how accents are stored.
+pub(super) fn tidy(text: Cow<str>) -> Cow<str> {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) && !text.contains("  ") {
+        return text;
+    }
+    text.split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .nfc()
+        .collect::<String>()
+        .into()
 }
 
 /// Gives the names that are empty their position, and refuses any that stands twice.

@@ -1,6 +1,7 @@
 //! What a cell means, given how the rest of its column and file are written.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +9,7 @@ use super::cells::{Cell, Column, spell};
 use super::contents::Table;
 use super::date::{self, Date};
 use super::error::{Error, Place, Result, excerpt};
+use super::names::tidy;
 use super::number::{self, Mark, Number};
 
 /// What is known of how a column or a file writes numbers and dates.
@@ -76,6 +78,22 @@ pub(super) struct Values {
     pub infinite: Vec<usize>,
     /// The rows that can be read in two ways.
     pub ambiguous: Vec<usize>,
+}
+
+/// The cells of a column, read as categories.
+pub(super) struct Keys<'a> {
+    pub distinct: Vec<Cow<'a, str>>,
+    /// Each row's index into `distinct`.
+    pub rows: Vec<usize>,
+}
+
+impl Keys<'_> {
+    /// How many of `rows` have each key.
+    pub fn counts(&self, rows: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut counts = vec![0; self.distinct.len()];
+        rows.for_each(|row| counts[self.rows[row]] += 1);
+        counts
+    }
 }
 
 /// One column of a table, ready to be interpreted.
@@ -259,8 +277,30 @@ impl<'a> Reading<'a> {
                     .is_some_and(|value| self.missing_numbers.contains(&value)))
     }
 
+    /// Every cell as a category.
+    pub fn keys(&self) -> Keys<'a> {
+        let mut keys = Keys {
+            distinct: Vec::new(),
+            rows: Vec::with_capacity(self.table.rows()),
+        };
+        let (mut by_cell, mut by_key) = (HashMap::new(), HashMap::new());
+        for cell in self.cells() {
+            let identity = match cell {
+                Cell::Text(text) => Ok(text),
+                Cell::Number(value) => Err(value.to_bits()),
+            };
+            keys.rows.push(*by_cell.entry(identity).or_insert_with(|| {
+                *by_key.entry(self.key(cell)).or_insert_with_key(|key| {
+                    keys.distinct.push(key.clone());
+                    keys.distinct.len() - 1
+                })
+            }));
+        }
+        keys
+    }
+
     /// A cell as a category: empty if missing, and the same for every spelling of a number or truth value.
-    pub fn key(&self, cell: Cell<'a>) -> Cow<'a, str> {
+    fn key(&self, cell: Cell<'a>) -> Cow<'a, str> {
         if self.is_missing(cell) {
             return "".into();
         }
@@ -269,8 +309,7 @@ impl<'a> Reading<'a> {
             // Longer codes would lose digits.
             (Some(value), _) if value.abs() < 1e15 => spell(value).into(),
             (_, Some(truth)) => if truth { "1" } else { "0" }.into(),
-            _ if word.contains('\r') => word.replace("\r\n", "\n").into(),
-            _ => word,
+            _ => tidy(word),
         }
     }
 }

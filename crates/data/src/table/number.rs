@@ -1,6 +1,7 @@
 //! Numbers as people and spreadsheets write them.
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 /// A decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,6 +71,12 @@ fn short(text: &[u8]) -> Option<Number> {
 
 /// Takes off signs, currency symbols and per cent, then reads the digits under each mark.
 fn decorated(text: &str) -> Option<Number> {
+    if text.starts_with(|c: char| c.is_ascii_alphabetic() && !"iInN".contains(c)) {
+        return None;
+    }
+    if text.contains(|c| ('０'..='９').contains(&c)) {
+        return parse(text.nfkc().collect::<String>().as_bytes());
+    }
     if let Ok(value) = text.parse::<f64>()
         && !text.starts_with('+')
     {
@@ -85,7 +92,13 @@ fn decorated(text: &str) -> Option<Number> {
     let bracketed = body
         .strip_prefix('(')
         .and_then(|rest| rest.strip_suffix(')'));
-    if let Some(rest) = bracketed.or_else(|| body.strip_prefix(['-', '−'])) {
+    if let Some(rest) = bracketed
+        .or_else(|| body.strip_prefix(['-', '−']))
+        .or_else(|| {
+            body.strip_suffix('-')
+                .filter(|rest| rest.contains(['.', ',']))
+        })
+    {
         (body, divisor) = (rest, -1.0);
     } else if let Some(rest) = body.strip_prefix('+') {
         body = rest;

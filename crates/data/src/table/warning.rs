@@ -22,9 +22,9 @@ pub enum Warning {
     IndicesFromOne,
     /// Rows without a label were left out.
     EmptyLabels { rows: usize, first: Place },
-    /// Two spellings of one number or truth value were taken as one class.
+    /// Two spellings of one number, truth value or word were taken as one class.
     MergedLabels { kept: String, merged: String },
-    /// Two classes differ only in case.
+    /// Two classes differ only in case, spacing or a last full stop.
     SimilarLabels { first: String, second: String },
     /// Columns that number the rows were dropped.
     IdColumns { columns: Vec<String> },
@@ -75,7 +75,7 @@ impl fmt::Display for Warning {
             ),
             Self::SimilarLabels { first, second } => write!(
                 f,
-                "the labels {first:?} and {second:?} differ only in case, and are two classes"
+                "the labels {first:?} and {second:?} look alike, but are two classes"
             ),
             Self::IdColumns { columns } => write!(
                 f,

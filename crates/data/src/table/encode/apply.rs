@@ -1,14 +1,18 @@
 //! Encoding a table's rows.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use ndarray::Array2;
 
+use super::category::Level;
 use super::feature::{Encoding, Feature, Quantity};
 use super::matching::Matched;
 use super::{Encoded, Encoder};
 use crate::table::contents::{Table, check_cells};
 use crate::table::error::{Error, Place, Result};
 use crate::table::labels;
-use crate::table::notation::{Notation, Reading};
+use crate::table::notation::{Keys, Notation, Reading};
 use crate::table::warning::Warning;
 
 /// Counts odd cells, so that a whole file gives one warning of each kind.
@@ -23,7 +27,7 @@ pub(super) struct Tally {
 #[derive(Default)]
 struct Odd {
     cells: usize,
-    columns: Vec<String>,
+    columns: BTreeSet<String>,
     first: Option<Place>,
 }
 
@@ -32,9 +36,7 @@ impl Odd {
         let Some(first) = rows.next() else { return };
         self.cells += 1 + rows.count();
         self.first.get_or_insert_with(|| reading.place(first));
-        if !self.columns.iter().any(|column| column == reading.name()) {
-            self.columns.push(reading.name().to_owned());
-        }
+        self.columns.insert(reading.name().to_owned());
     }
 }
 
@@ -61,7 +63,7 @@ impl Tally {
                 .clone()
                 .map(|first| Warning::UnknownCategories {
                     cells: unknown.cells,
-                    columns: unknown.columns.clone(),
+                    columns: unknown.columns.iter().cloned().collect(),
                     first,
                 }),
         ];
@@ -192,7 +194,7 @@ fn features(
 pub(super) struct Scan {
     pub hashes: Vec<u64>,
     /// Each categorical feature's index, and its level in each row.
-    pub levels: Vec<(usize, Vec<Option<usize>>)>,
+    pub levels: Vec<(usize, Vec<Level>)>,
 }
 
 /// Reads every feature of `rows`, and hands numbers and dates to `take`, with the feature's index.
@@ -250,27 +252,31 @@ pub(super) fn scan<'a>(
                 take(index, quantity, values);
             }
             Encoding::Categories(categories) => {
-                let keys: Vec<_> = match &reading {
-                    Some(reading) => {
-                        let cells: Vec<_> = reading.cells().collect();
-                        rows.iter().map(|&row| reading.key(cells[row])).collect()
-                    }
-                    None => vec!["0".into(); rows.len()],
+                let zeros = || Keys {
+                    distinct: vec!["0".into()],
+                    rows: vec![0; table.rows()],
                 };
-                let levels = categories.look_up(&keys);
-                for ((hash, key), level) in scan.hashes.iter_mut().zip(&keys).zip(&levels) {
+                let keys = reading.as_ref().map_or_else(zeros, Reading::keys);
+                let known = categories.look_up(&keys.distinct);
+                let digest = |(key, level): (&Cow<str>, &Level)| {
                     let spelled = level.map_or(&**key, |level| categories.level(level));
-                    *hash = spelled
-                        .bytes()
-                        .fold(mix(*hash, spelled.len() as u64), |hash, byte| {
-                            mix(hash, byte.into())
-                        });
+                    spelled.bytes().fold(0, |hash, byte| mix(hash, byte.into()))
+                };
+                let digests: Vec<_> = keys.distinct.iter().zip(&known).map(digest).collect();
+                for (hash, &row) in scan.hashes.iter_mut().zip(rows) {
+                    *hash = mix(*hash, digests[keys.rows[row]]);
                 }
                 if let Some(reading) = &reading {
-                    let unknown =
-                        (0..rows.len()).filter(|&at| levels[at].is_none() && !keys[at].is_empty());
-                    tally.unknown.add(reading, unknown.map(|at| rows[at]));
+                    let is_unknown =
+                        |key: usize| known[key].is_none() && !keys.distinct[key].is_empty();
+                    tally.unknown.add(
+                        reading,
+                        rows.iter()
+                            .copied()
+                            .filter(|&row| is_unknown(keys.rows[row])),
+                    );
                 }
+                let levels = rows.iter().map(|&row| known[keys.rows[row]]).collect();
                 scan.levels.push((index, levels));
             }
         }

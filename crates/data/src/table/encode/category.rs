@@ -5,6 +5,11 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::table::notation::Keys;
+
+/// The index of a level, or `None` for one that training never saw.
+pub(super) type Level = Option<u16>;
+
 const MAX_ONE_HOT: usize = 64;
 /// Rarer levels than the commonest of this many are not remembered.
 const MAX_LEVELS: usize = 20_000;
@@ -35,19 +40,23 @@ struct Statistics {
 }
 
 impl Categories {
-    /// `None` if `keys` are all the same.
-    pub fn fit(keys: &[Cow<str>]) -> Option<Self> {
-        let mut counts = HashMap::<&str, usize>::new();
-        keys.iter()
-            .for_each(|key| *counts.entry(key).or_default() += 1);
-        let mut counted: Vec<_> = counts.into_iter().collect();
+    /// `None` if `rows` all have the same key.
+    pub fn fit(keys: &Keys, rows: &[usize]) -> Option<Self> {
+        let counts = keys.counts(rows.iter().copied());
+        let mut counted: Vec<_> = keys
+            .distinct
+            .iter()
+            .map(|key| &**key)
+            .zip(counts)
+            .filter(|&(_, count)| count > 0)
+            .collect();
         counted.sort_unstable_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(b.0)));
         counted.truncate(MAX_LEVELS);
         let top = counted.get(1).and(counted.first())?.1;
         let enough = if counted.len() <= 8 {
             1
         } else {
-            (keys.len() / 200).clamp(2, 5)
+            (rows.len() / 200).clamp(2, 5)
         };
         let one_hot = counted
             .iter()
@@ -80,7 +89,7 @@ impl Categories {
     /// Adds the shares of the commonest classes, given each training row's level, hash and label.
     pub fn fit_shares(
         &mut self,
-        levels: &[Option<usize>],
+        levels: &[Level],
         hashes: &[u64],
         labels: &[usize],
         classes: usize,
@@ -98,8 +107,10 @@ impl Categories {
         let mut rows = vec![[0.0; FOLDS]; self.levels.len()];
         let mut hits = vec![[0.0; FOLDS]; self.levels.len() * kept];
         for ((level, &hash), &label) in levels.iter().zip(hashes).zip(labels) {
-            let Some(level) = level else { continue };
-            rows[*level][fold(hash)] += 1.0;
+            let Some(level) = level.map(usize::from) else {
+                continue;
+            };
+            rows[level][fold(hash)] += 1.0;
             if let Some(class) = sizes.iter().position(|&(_, class)| class == label) {
                 hits[level * kept + class][fold(hash)] += 1.0;
             }
@@ -123,13 +134,13 @@ impl Categories {
     }
 
     /// The level of each key. One that is unknown may be another spelling of a level.
-    pub fn look_up(&self, keys: &[Cow<str>]) -> Vec<Option<usize>> {
+    pub fn look_up(&self, keys: &[Cow<str>]) -> Vec<Level> {
         let exact: HashMap<_, _> = self.levels.iter().map(String::as_str).zip(0..).collect();
         let mut similar = None;
         let mut find_similar = |key: &str| {
             let similar = similar.get_or_insert_with(|| {
                 let mut similar = HashMap::new();
-                for (index, level) in self.levels.iter().enumerate() {
+                for (index, level) in (0..).zip(&self.levels) {
                     similar
                         .entry(self.loose(level))
                         .and_modify(|found| *found = None)
@@ -158,8 +169,8 @@ impl Categories {
         }
     }
 
-    pub fn level(&self, index: usize) -> &str {
-        &self.levels[index]
+    pub fn level(&self, index: u16) -> &str {
+        &self.levels[usize::from(index)]
     }
 
     pub fn width(&self) -> usize {
@@ -175,7 +186,8 @@ impl Categories {
     }
 
     /// Fills `out`, which holds zeros. An unknown level counts as a rare one, if there are any.
-    pub fn write(&self, level: Option<usize>, hash: u64, out: &mut [f32]) {
+    pub fn write(&self, level: Level, hash: u64, out: &mut [f32]) {
+        let level = level.map(usize::from);
         let (indicators, rest) = out.split_at_mut(self.indicators());
         if let Some(indicator) = indicators.get_mut(level.unwrap_or(usize::MAX).min(self.one_hot)) {
             *indicator = 1.0;

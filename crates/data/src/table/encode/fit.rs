@@ -66,10 +66,9 @@ pub(super) fn fit(table: &Table, roles: &Roles, rows: &[usize]) -> Result<(Encod
             Content::Dates(values) => {
                 kept.extend(quantity(&values, &rows, true, role).map(candidate))
             }
-            Content::Categories(mut keys) => {
-                keys = rows.iter().map(|&row| keys[row].clone()).collect();
+            Content::Categories(keys) => {
                 kept.extend(
-                    Categories::fit(&keys)
+                    Categories::fit(&keys, &rows)
                         .map(|categories| candidate((Encoding::Categories(categories), None))),
                 );
             }

@@ -1,17 +1,16 @@
 //! Deciding what a column holds, from all of its cells and none of the labels.
 
-use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use crate::table::error::Result;
-use crate::table::notation::{Reading, Values};
+use crate::table::notation::{Keys, Reading, Values};
 use crate::table::options::Role;
 use crate::table::warning::Warning;
 
 pub(super) enum Content<'a> {
     Numbers(Values),
     Dates(Values),
-    Categories(Vec<Cow<'a, str>>),
+    Categories(Keys<'a>),
     Text,
 }
 
@@ -20,14 +19,8 @@ pub(super) fn infer<'a>(
     role: Role,
     warnings: &mut Vec<Warning>,
 ) -> Result<Content<'a>> {
-    let keys = || {
-        reading
-            .cells()
-            .map(|cell| reading.key(cell))
-            .collect::<Vec<_>>()
-    };
     if role == Role::Categorical {
-        return Ok(Content::Categories(keys()));
+        return Ok(Content::Categories(reading.keys()));
     }
     let numbers = reading.numbers();
     if role == Role::Numeric || is_quantity(reading, &numbers) {
@@ -39,7 +32,7 @@ pub(super) fn infer<'a>(
         reading.unambiguous(&dates, true)?;
         return Ok(Content::Dates(dates));
     }
-    let keys = keys();
+    let keys = reading.keys();
     if is_text(&keys) {
         return Ok(Content::Text);
     }
@@ -88,12 +81,14 @@ fn is_quantity(reading: &Reading, values: &Values) -> bool {
 }
 
 /// Whether most rows have a value that no other row has.
-fn is_text(keys: &[Cow<str>]) -> bool {
-    let mut counts = HashMap::<&str, usize>::new();
-    keys.iter()
-        .for_each(|key| *counts.entry(key).or_default() += 1);
-    let lone = counts.values().filter(|&&count| count == 1).count();
-    (lone * 2 > keys.len() && lone > 20) || (lone == keys.len() && lone > 8)
+fn is_text(keys: &Keys) -> bool {
+    let rows = keys.rows.len();
+    let lone = keys
+        .counts(0..rows)
+        .into_iter()
+        .filter(|&count| count == 1)
+        .count();
+    (lone * 2 > rows && lone > 20) || (lone == rows && lone > 8)
 }
 
 /// Whether a column numbers the rows. In a file sorted by class, that would give the label away.
@@ -122,5 +117,6 @@ fn is_named_id(name: &str) -> bool {
         name.strip_suffix(end)
             .is_some_and(|rest| rest.ends_with(char::is_lowercase))
     });
-    last_word == Some("id") || camel || lower == "unnamed: 0"
+    // pandas saves its index under the last two names.
+    last_word == Some("id") || camel || lower == "unnamed: 0" || lower == "__index_level_0__"
 }

@@ -218,6 +218,8 @@ impl Encoder {
         let all = self.0.names.len();
         Expected {
             names: &self.0.names,
+            delimiter: self.0.delimiter,
+            libsvm: self.0.naming == stored::Naming::Libsvm,
             widths: [all - 1 - usize::from(self.0.weight.is_some()), all - 1, all],
         }
     }

@@ -9,7 +9,7 @@ const CLIP: f64 = 3.0;
 /// Quantiles are taken on about this many values.
 const SAMPLE: usize = 8192;
 /// The fewest like-scaled columns that share a scale.
-const MIN_SHARING: usize = 48;
+const MIN_SHARING: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Scale {
@@ -63,16 +63,16 @@ impl Summary {
         let centre = quantile(0.5);
         // 1.35 is the quartile range of a standard normal.
         let mut spread = (quantile(0.75) - quantile(0.25)) / 1.35;
-        let noise = centre.abs() * 1e-14;
+        let noise = (centre.abs() * 1e-14).max((quantile(0.95) - quantile(0.05)) * 1e-6);
         if !varies {
             spread = size.max(1.0);
-        } else if spread <= noise.max((quantile(0.95) - quantile(0.05)) * 1e-6) {
+        } else if spread <= noise {
             // Most values are the same, so the scale is that of the others.
-            let floor = noise.max((quantile(0.95) - quantile(0.05)) * 1e-6);
+
             let others: Vec<_> = values
                 .iter()
                 .map(|value| (value - centre).abs())
-                .filter(|&gap| gap > floor)
+                .filter(|&gap| gap > noise)
                 .collect();
             spread = sorted_sample(&others)
                 .get(others.len().min(SAMPLE) / 2)
@@ -134,20 +134,21 @@ pub(super) fn share(columns: &mut [&mut Summary]) {
     let reaches = |column: &Summary| {
         (0.7 * top..=1.1 * top).contains(&column.most) && column.least <= 0.25 * top
     };
+    let faint = |column: &Summary| column.mostly_zero && column.most < top && column.most != 1.0;
+    let joins = |column: &Summary| eligible(column) && (reaches(column) || faint(column));
     let alike = columns
         .iter()
         .filter(|column| eligible(column) && reaches(column))
         .count();
-    if alike < MIN_SHARING || alike * 2 < columns.len() {
+    let joining = columns.iter().filter(|column| joins(column)).count();
+    // Columns left on scales of their own would outweigh the rest, so there must be few.
+    if alike < MIN_SHARING || alike * 2 < joining || joining * 10 < columns.len() * 9 {
         return;
     }
-    for column in columns.iter_mut().filter(|column| eligible(column)) {
-        let faint = column.mostly_zero && column.most < top && column.most != 1.0;
-        if faint || reaches(column) {
-            column.scale = Scale {
-                centre: 0.0,
-                spread: top,
-            };
-        }
+    for column in columns.iter_mut().filter(|column| joins(column)) {
+        column.scale = Scale {
+            centre: 0.0,
+            spread: top,
+        };
     }
 }

@@ -60,6 +60,12 @@ impl Sample {
             } else {
                 0.0
             };
+            let as_trained = expected
+                .is_some_and(|expected| expected.delimiter == Some(sample.delimiter.into()));
+            if width == 1 && !as_trained {
+                // Any character that a file lacks would leave it in one column.
+                regularity *= 0.4;
+            }
             if sample.delimiter == b' ' {
                 // Words in cells and spaces after commas also split evenly.
                 regularity *= 0.5;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Expected;
 use super::dialect::{MAX_TITLE_ROWS, usual};
 use crate::table::date;
-use crate::table::names::{Names, loose};
+use crate::table::names::Names;
 use crate::table::number::{self, Number};
 use crate::table::options::ReadOptions;
 
@@ -115,7 +115,9 @@ fn has_names(rows: &[Row], names: &Names, possible: usize) -> bool {
     words.len() + numbers.len() >= needed
 }
 
-fn weigh(row: &[String], body: &[Row]) -> Evidence {
+fn weigh(row: &Row, body: &[Row]) -> Evidence {
+    // Files that were joined repeat their header, which must not pass for data.
+    let differing: Vec<_> = body.iter().filter(|other| *other != row).collect();
     let (mut above_values, mut recurring, mut unseen) = (0, 0, 0);
     let mut numbers = Vec::new();
     let mut distinct = HashSet::new();
@@ -133,11 +135,17 @@ fn weigh(row: &[String], body: &[Row]) -> Evidence {
             });
             continue;
         }
-        let others = || below(body, column).filter(|other| !number::is_missing_number(other));
-        let values = others().filter(|other| is_value(other)).count();
-        if values > 0 && values * 5 >= others().count() * 4 {
+
+        let fresh = || {
+            differing
+                .iter()
+                .filter_map(|other| other.get(column))
+                .filter(|other| !number::is_missing_number(other))
+        };
+        let values = fresh().filter(|other| is_value(other)).count();
+        if values > 0 && values * 5 >= fresh().count() * 4 {
             above_values += 1;
-        } else if others().any(|other| loose(other) == loose(cell)) {
+        } else if below(body, column).any(|other| other.eq_ignore_ascii_case(cell)) {
             recurring += 1;
         } else {
             unseen += 1;
@@ -150,7 +158,8 @@ fn weigh(row: &[String], body: &[Row]) -> Evidence {
             .zip(0..)
             .all(|(&value, index)| value == f64::from(index));
     let rising = numbers.len() > 4 && numbers.is_sorted_by(|a, b| a < b);
-    if above_values > recurring && above_values > numbers.len() {
+    let repeated = differing.len() < body.len();
+    if (above_values > recurring || repeated) && above_values > numbers.len() {
         Evidence::Certain
     } else if recurring > 0 || (repeats && !numbers.is_empty()) {
         Evidence::Data

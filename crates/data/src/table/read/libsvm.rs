@@ -6,6 +6,7 @@ use super::{Reader, Rows, Text};
 use crate::table::MAX_ROW_BYTES;
 use crate::table::cells::Column;
 use crate::table::contents::{Table, check_size};
+use crate::table::date;
 use crate::table::description::{Description, Format};
 use crate::table::error::{Error, Result, excerpt};
 
@@ -28,23 +29,20 @@ fn entry(word: &str) -> Option<(usize, f64)> {
     Some((index.parse().ok()?, value.parse().ok()?))
 }
 
-pub(super) fn is_libsvm(sample: &[u8]) -> bool {
+/// Judges by the first line that is more than a label, if there is one.
+pub(super) fn is_libsvm(sample: &[u8]) -> Option<bool> {
     let text = String::from_utf8_lossy(sample);
-    let first = text.lines().find(|line| {
-        words(line).count() > 1
-            || line.contains([',', ';']) && !line.starts_with('#')
-            || words(line).any(|word| entry(word).is_some())
-    });
-    first.is_some_and(|line| {
-        let label_is_plain = words(line)
-            .next()
-            .is_some_and(|word| !word.contains([',', ';']));
-        // A date and a time, such as `2024-01-05 10:30`, are not a label and an entry.
-        let dated = words(line)
-            .next()
-            .is_some_and(|word| crate::table::date::parse(word).is_some());
-        label_is_plain && !dated && words(line).skip(1).all(|word| entry(word).is_some())
-    })
+    let verdict = |line| {
+        let mut words = words(line).peekable();
+        let first = words.next()?;
+        // Neither `a,b 1:2` nor `2024-01-05 10:30` is a label and an entry.
+        if first.contains([',', ';', '|']) || date::parse(first).is_some() {
+            return Some(false);
+        }
+        (words.peek().is_some() || entry(first).is_some())
+            .then(|| words.all(|word| entry(word).is_some()))
+    };
+    text.lines().find_map(verdict)
 }
 
 pub(super) fn open(text: Text, sample: &[u8]) -> Result<Reader> {

@@ -29,6 +29,9 @@ type Text = Box<dyn BufRead + Send>;
 #[derive(Clone, Copy)]
 pub(super) struct Expected<'a> {
     pub names: &'a [String],
+    pub delimiter: Option<char>,
+    /// Whether training read LIBSVM, where a row may be a label and nothing else.
+    pub libsvm: bool,
     /// The widths that a file without a header may have, in rising order.
     pub widths: [usize; 3],
 }
@@ -116,7 +119,10 @@ impl Reader {
             1 << 16,
             Cursor::new(start).chain(input),
         ));
-        if options.delimiter.is_none() && libsvm::is_libsvm(&sample) {
+        if options.delimiter.is_none()
+            && libsvm::is_libsvm(&sample)
+                .unwrap_or(expected.is_some_and(|expected| expected.libsvm))
+        {
             libsvm::open(text, &sample)
         } else {
             delimited::open(text, &sample, options, expected)
