@@ -6,7 +6,8 @@
 //!
 //! The default feature `benchmarks` adds `Benchmark`, the list of the paper's data sets, and
 //! `Store`, which finds, downloads, verifies and reads them. The default feature `images` adds
-//! `ImageFiles`, which reads folders of PNG and JPEG files.
+//! `ImageFiles`, which reads folders of PNG and JPEG files. The default feature `table` adds the
+//! module `table`, which reads and encodes your own CSV, Parquet and LIBSVM files.
 //!
 //! ```
 //! # #[cfg(feature = "benchmarks")] {
