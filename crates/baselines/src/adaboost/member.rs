@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use genboost_boost::{Booster, Engine, Examples, Method, Model, Settings, Training};
+use genboost_boost::{Booster, Engine, Examples, Method, Model, Settings, Shape, Training};
 use linfa::Dataset;
 use ndarray::{Array1, ArrayView2, Ix1};
 
@@ -17,6 +17,7 @@ pub(super) enum Learner {
     Network {
         settings: Box<Settings>,
         engine: Arc<dyn Engine>,
+        image: Option<Shape>,
     },
 }
 
@@ -33,7 +34,11 @@ impl Learner {
                 let (x, y) = (resample.records.view(), resample.targets.view());
                 Ok(Member::Tree(Tree::grow(x, y, *depth)?))
             }
-            Self::Network { settings, engine } => {
+            Self::Network {
+                settings,
+                engine,
+                image,
+            } => {
                 // The first round of boosting is a network with one hidden layer.
                 let mut settings = Settings::clone(settings);
                 settings.method = Method::Std;
@@ -41,6 +46,7 @@ impl Learner {
                 settings.seed = seed;
                 let examples =
                     Examples::new(resample.records.view(), resample.targets.view(), classes)?;
+                let examples = image.map_or(Ok(examples), |shape| examples.images(shape))?;
                 let booster = Booster::new(settings, Arc::clone(engine))?;
                 Ok(Member::Network {
                     model: Box::new(booster.train(Training::new(examples))?),

@@ -9,7 +9,7 @@ mod tree;
 
 use std::sync::Arc;
 
-use genboost_boost::{Engine, Settings};
+use genboost_boost::{Engine, Settings, Shape};
 use ndarray::{Array1, ArrayView1, ArrayView2};
 
 use crate::error::{check_count, check_learning_rate};
@@ -51,6 +51,17 @@ impl AdaBoostParams {
         Self::over(Learner::Network {
             settings: Box::new(settings),
             engine,
+            image: None,
+        })
+    }
+
+    /// [`Self::over_networks`] for rows that are images of this `shape`, channels last. The hidden
+    /// layer is a convolution if `settings.block` says so.
+    pub fn over_image_networks(settings: Settings, engine: Arc<dyn Engine>, shape: Shape) -> Self {
+        Self::over(Learner::Network {
+            settings: Box::new(settings),
+            engine,
+            image: Some(shape),
         })
     }
 
