@@ -3,11 +3,12 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use clap::{Args, Parser, Subcommand};
+use bytesize::ByteSize;
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::experiment::check_known;
-use crate::layout::{Layout, Table};
+use crate::data_command;
+use crate::fit::EngineChoice;
+use crate::study::selection::Selection;
 
 /// Regenerates the tables of Generalized Boosting (Suggala, Liu and Ravikumar, 2020).
 ///
@@ -24,17 +25,25 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    Data(crate::data_command::Arguments),
+    /// Rebuilds the tables from the records, with no training, data or XGBoost
+    Report(ReportOptions),
+    Data(data_command::Arguments),
     /// Executes the one run that standard input describes. Internal.
     #[command(hide = true)]
     Worker {
         folder: PathBuf,
     },
+    /// Executes one task of a Slurm job array. Internal.
+    #[command(hide = true)]
+    Task {
+        folder: PathBuf,
+        batch: String,
+    },
 }
 
 #[derive(Args)]
 pub struct Options {
-    /// How much to train: smoke (under a minute) or quick (minutes). Both are reduced runs
+    /// How much to train: smoke (tiny), quick (minutes), standard (hours) or paper (a cluster)
     #[arg(long, default_value = "quick")]
     pub scale: String,
     /// Run this experiment file in place of a built-in scale
@@ -42,82 +51,92 @@ pub struct Options {
     pub experiment: Option<PathBuf>,
     #[command(flatten)]
     pub selection: Selection,
-    /// Seeds the hold-out, the weights and the order of the rows
+    /// Seeds the search and the first final fit; further fits count up from it
     #[arg(long, value_name = "S", default_value_t = 0)]
-    pub seed: u64,
-    /// Fits at a time [default: the cores, divided by --threads]
+    pub seed: u32,
+    /// Train only the first N of each cell's seeds [default: all that the experiment asks for]
     #[arg(long, value_name = "N")]
-    pub jobs: Option<NonZero<usize>>,
-    /// Threads for each fit [default: the cores, divided by --jobs]
-    #[arg(long, value_name = "N")]
-    pub threads: Option<NonZero<u16>>,
-    /// Where networks train: auto, cpu, cuda or cuda:N
-    #[arg(long, value_name = "D", default_value = "auto")]
-    pub device: String,
+    pub seeds: Option<NonZero<usize>>,
     /// The folder for records and tables [default: reproduce-out/SCALE, ignored by git]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// List the missing runs with estimates of time and memory, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Where the runs go
+    #[arg(long, default_value = "local", help_heading = "Resources")]
+    pub on: Place,
+    /// Fits at a time [default: the cores, divided by --threads; on Slurm, no limit]
+    #[arg(long, value_name = "N", help_heading = "Resources")]
+    pub jobs: Option<NonZero<usize>>,
+    /// Threads for each fit [default: the cores, divided by --jobs; on Slurm, 1]
+    #[arg(long, value_name = "N", help_heading = "Resources")]
+    pub threads: Option<NonZero<u16>>,
+    /// What trains the networks; auto takes cpu for dense blocks on a CPU, and else torch
+    #[arg(long, default_value = "auto", help_heading = "Resources")]
+    pub engine: EngineChoice,
+    /// Where networks train: auto, cpu, cuda or cuda:N. All jobs share it
+    #[arg(
+        long,
+        value_name = "D",
+        default_value = "auto",
+        help_heading = "Resources"
+    )]
+    pub device: String,
+    /// Memory for all fits together, such as 8GB; on Slurm, for each job [default: 3/4 of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Resources")]
+    pub memory: Option<u64>,
+    #[command(flatten)]
+    pub slurm: SlurmOptions,
 }
 
-/// The cells to train and print. An empty list admits all.
-#[derive(Args, Default)]
-pub struct Selection {
-    /// Only these tables, by number
-    #[arg(long = "table", value_name = "N", value_delimiter = ',')]
-    tables: Vec<String>,
-    /// Only these data sets, such as letter or sim1,sim2
-    #[arg(long = "dataset", value_name = "D", value_delimiter = ',')]
-    datasets: Vec<String>,
-    /// Only these methods, such as dense or xgboost,std
-    #[arg(long = "method", value_name = "M", value_delimiter = ',')]
-    methods: Vec<String>,
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Place {
+    Local,
+    Slurm,
 }
 
-impl Selection {
-    pub fn check(&self, layout: &Layout) -> Result<()> {
-        let numbers: Vec<_> = layout.tables.iter().map(|t| t.number.to_string()).collect();
-        let numbers: Vec<_> = numbers.iter().map(String::as_str).collect();
-        check_known("table", &self.tables, &numbers)?;
-        check_known("data set", &self.datasets, &layout.dataset_names())?;
-        check_known("method", &self.methods, &layout.method_names())?;
-
-        let tables = layout.tables.iter().filter(|table| self.has_table(table));
-        let columns: Vec<_> = tables
-            .flat_map(|t| &t.datasets)
-            .map(String::as_str)
-            .collect();
-        for dataset in &self.datasets {
-            ensure!(
-                columns.contains(&dataset.as_str()),
-                "{dataset} is not in table {}, whose data sets are {}",
-                self.tables.join(" or "),
-                columns.join(", ")
-            );
-        }
-        Ok(())
-    }
-
-    fn has_table(&self, table: &Table) -> bool {
-        admits(&self.tables, &table.number.to_string())
-    }
-
-    pub fn has(&self, table: &Table, dataset: &str, method: &str) -> bool {
-        self.has_table(table) && admits(&self.datasets, dataset) && admits(&self.methods, method)
-    }
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "With --on slurm")]
+pub struct SlurmOptions {
+    /// The partition of every job
+    #[arg(long, value_name = "NAME")]
+    pub partition: Option<String>,
+    /// The time limit of each job, as sbatch takes it: minutes, H:M:S or D-H
+    #[arg(long, value_name = "LIMIT")]
+    pub time: Option<String>,
+    /// The GPUs of each job that trains a network, such as 1 or a100:1
+    #[arg(long, value_name = "[TYPE:]N")]
+    pub gpus: Option<String>,
+    /// A further option for every sbatch call, as in --sbatch=--account=lab. May be repeated
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    pub sbatch: Vec<String>,
 }
 
-fn admits(names: &[String], name: &str) -> bool {
-    names.is_empty() || names.iter().any(|listed| listed == name)
+#[derive(Args)]
+pub struct ReportOptions {
+    /// The folder that a run wrote [default: reproduce-out/SCALE]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Read the records as this scale, not as the experiment that was last run in the folder
+    #[arg(long)]
+    pub scale: Option<String>,
+    /// Read the records as this experiment file
+    #[arg(long, value_name = "FILE", conflicts_with = "scale")]
+    pub experiment: Option<PathBuf>,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Also fill the marked regions of these Markdown files, or of those in these folders
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub docs: Vec<PathBuf>,
+    /// Write nothing, and exit with 1 if a file differs from what would be written
+    #[arg(long)]
+    pub check: bool,
 }
 
-impl Options {
-    /// Fits at a time, and threads for each. At batch 64 a fit gains little from a second
-    /// thread, so by default every core gets a fit of its own.
-    pub fn share_cores(&self, cores: usize) -> (usize, usize) {
-        let threads = self.threads.map(|threads| usize::from(threads.get()));
-        let jobs = self
-            .jobs
-            .map_or((cores / threads.unwrap_or(1)).max(1), NonZero::get);
-        (jobs, threads.unwrap_or((cores / jobs).max(1)))
-    }
+fn size(text: &str) -> Result<u64, String> {
+    let bytes = text.parse::<ByteSize>().ok().map(|size| size.as_u64());
+    // A bare number would be bytes, which nobody means.
+    let bytes = bytes.filter(|&bytes| bytes >= 1_000_000);
+    bytes.ok_or_else(|| "give 1MB or more with its unit, such as 500MB or 8GiB".to_owned())
 }

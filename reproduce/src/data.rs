@@ -4,32 +4,48 @@ use anyhow::{Result, ensure};
 use genboost_data::{Benchmark, Error, Rows, Sample, Store};
 
 use crate::data_command::download_display;
-use crate::run::{Run, Stage};
+use crate::study::manifest::{Counts, Source};
+use crate::study::run::{Run, Stage};
 
 /// The share of the training rows that a search run is scored on.
-const HOLD_OUT: f64 = 0.2;
+pub const HOLD_OUT: f64 = 0.2;
 
 /// What a search for a data set's files came to.
 pub enum Found {
-    Ready { checksum: String },
+    Ready(Source),
     Missing { advice: String },
     Broken { cause: String },
 }
 
-/// Looks for a data set without parsing it, and downloads it if `download` allows.
-pub fn find(dataset: &str, download: bool) -> Found {
+/// Looks for a data set, and downloads it if `download` allows. With `count` it also counts the
+/// rows, unless those of the same files are `known`.
+pub fn find(dataset: &str, known: Option<&Source>, download: bool, count: bool) -> Found {
     let store = if download {
         Store::from_env().with_observer(download_display())
     } else {
         Store::from_env().with_offline(true)
     };
-    match dataset
-        .parse()
-        .and_then(|benchmark| store.fingerprint(benchmark))
-    {
-        Ok(fingerprint) => Found::Ready {
+    let identify = || -> Result<Source, Error> {
+        let benchmark = dataset.parse()?;
+        let fingerprint = store.fingerprint(benchmark)?;
+        let same = known.filter(|known| known.checksum == fingerprint.checksum);
+        let mut counts = same.and_then(|known| known.counts);
+        if count && counts.is_none() {
+            let counted = store.counts(benchmark)?;
+            counts = Some(Counts {
+                train_rows: counted.train_rows,
+                test_rows: counted.test_rows,
+                classes: counted.classes,
+            });
+        }
+        Ok(Source {
             checksum: fingerprint.checksum,
-        },
+            original: fingerprint.matches_manifest,
+            counts,
+        })
+    };
+    match identify() {
+        Ok(source) => Found::Ready(source),
         Err(error @ Error::Missing { .. }) => Found::Missing {
             advice: error.to_string(),
         },
@@ -41,6 +57,7 @@ pub fn find(dataset: &str, download: bool) -> Found {
 
 /// Scaled rows for one run.
 pub struct Prepared {
+    pub benchmark: Benchmark,
     pub trained: Rows,
     /// The hold-out of a search run, or the test rows of a final one.
     pub scored: Rows,
@@ -52,9 +69,14 @@ pub struct Prepared {
 /// The sample is the same for every method and seed. The hold-out follows the seed.
 pub fn prepare(run: &Run) -> Result<Prepared> {
     let benchmark: Benchmark = run.dataset.parse()?;
+    let test_rows = match run.stage {
+        // The test rows play no part in a search.
+        Stage::Search => 1,
+        Stage::Final => run.limits.test_rows.unwrap_or(usize::MAX),
+    };
     let sample = Sample::all()
         .train_rows(run.limits.train_rows.unwrap_or(usize::MAX))
-        .test_rows(run.limits.test_rows.unwrap_or(usize::MAX));
+        .test_rows(test_rows);
     let data = Store::from_env()
         .with_offline(true)
         .load(benchmark, sample)?;
@@ -73,43 +95,10 @@ pub fn prepare(run: &Run) -> Result<Prepared> {
         Rows::new(scaler.transform(features.view())?, labels)
     };
     Ok(Prepared {
+        benchmark,
         trained: scale(trained)?,
         scored: scale(scored)?,
         classes: data.classes,
         original: data.fingerprint.matches_manifest,
     })
-}
-
-/// The size of a run's training rows, as expected before they are loaded.
-#[derive(Clone, Copy)]
-pub struct Shape {
-    pub rows: f64,
-    pub features: f64,
-    pub classes: f64,
-}
-
-/// Only the order of the runs and the time left depend on this.
-pub fn expected_shape(run: &Run) -> Shape {
-    let benchmark = run.dataset.parse::<Benchmark>().ok();
-    let (all_rows, features) = match benchmark {
-        Some(Benchmark::Letter) => (15_000, 16),
-        Some(Benchmark::Connect4) => (54_045, 126),
-        Some(Benchmark::CovType) => (464_809, 54),
-        Some(Benchmark::CovTypeSample) => (74_369, 54),
-        Some(Benchmark::Mnist) => (60_000, 784),
-        _ => (1_000_000, 32),
-    };
-    let rows = run
-        .limits
-        .train_rows
-        .map_or(all_rows, |limit| limit.min(all_rows));
-    let share = match run.stage {
-        Stage::Search => 1.0 - HOLD_OUT,
-        Stage::Final => 1.0,
-    };
-    Shape {
-        rows: rows as f64 * share,
-        features: f64::from(features),
-        classes: benchmark.map_or(2, Benchmark::classes) as f64,
-    }
 }

@@ -1,58 +1,207 @@
-//! A rough cost of a run, to start the long ones first and to tell the time left.
+//! A rough cost of a run: for `--dry-run`, to start the long ones first and to tell the time left.
 //!
-//! The constants are seconds on one recent core. Only their ratios matter, as the time left is
-//! scaled by how fast the work has gone so far.
+//! The constants are for one recent x86 core. The time left depends only on their ratios, as it
+//! is scaled by how fast the work has gone so far.
 
-use genboost_boost::{Method, Settings};
+use genboost_boost::recipe::Options;
+use genboost_boost::{Method, Settings, Update};
 
-use crate::data::{self, Shape};
-use crate::learners::{Recipe, Trees};
-use crate::run::Run;
+use crate::data::HOLD_OUT;
+use crate::fit::{Recipe, Resources, Trees};
+use crate::study::layout::LAYOUT;
+use crate::study::run::{Run, Stage};
 
-/// Starting a process and loading the data.
-const PER_RUN: f64 = 0.5;
-/// What libtorch spends outside the arithmetic on one layer in one step.
-const PER_LAYER_STEP: f64 = 7e-5;
-/// One weight and one row, forward and backward.
-const PER_WEIGHT_ROW: f64 = 6e-11;
+/// A process with libtorch loaded and no data.
+const PROCESS: Cost = Cost {
+    seconds: 0.5,
+    bytes: 380e6,
+};
+/// Loading and scaling one value.
+const PER_VALUE: f64 = 1e-8;
 /// One value in one level of one tree.
 const PER_TREE_VALUE: f64 = 3e-10;
+const VALUE_BYTES: f64 = 4.0;
+/// What each thread after the first adds to a fit's speed.
+const FURTHER_THREAD: f64 = 0.6;
 
-pub fn seconds(run: &Run) -> f64 {
-    let shape = data::expected_shape(run);
-    let training = match Recipe::read(run.learner, &run.settings, run.seed) {
-        Ok(Recipe::Boost(settings)) => networks(&settings, settings.method, shape),
-        Ok(Recipe::AdaBoost(settings)) => networks(&settings, Method::Additive, shape),
+/// Seconds for the parts of a training step.
+struct Speed {
+    /// One layer in one step, outside the arithmetic.
+    layer: f64,
+    /// One weight and one row or pixel, forward and backward.
+    product: f64,
+    /// One output of a block: its activation, normalisation and shortcut.
+    output: f64,
+}
+
+const CPU_ENGINE: Speed = Speed {
+    layer: 3e-6,
+    product: 3.2e-11,
+    output: 1e-9,
+};
+const TORCH_DENSE: Speed = Speed {
+    layer: 7e-5,
+    product: 6e-11,
+    output: 1e-9,
+};
+const TORCH_CONV: Speed = Speed {
+    layer: 2e-4,
+    product: 2e-11,
+    output: 4e-9,
+};
+
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    pub seconds: f64,
+    /// The largest resident size.
+    pub bytes: f64,
+}
+
+/// A run's rows, as expected before they are loaded.
+#[derive(Clone, Copy)]
+struct Shape {
+    rows: f64,
+    scored_rows: f64,
+    features: f64,
+    classes: f64,
+    /// The pixels of an image that is convolved, or else 1.
+    pixels: f64,
+}
+
+impl Shape {
+    fn of(run: &Run) -> Self {
+        let data = &LAYOUT.datasets[&run.dataset];
+        let within = |limit: Option<usize>, all: usize| limit.unwrap_or(all).min(all) as f64;
+        let rows = within(run.limits.train_rows, data.train_rows);
+        let (rows, scored_rows) = match run.stage {
+            Stage::Search => (rows * (1.0 - HOLD_OUT), rows * HOLD_OUT),
+            Stage::Final => (rows, within(run.limits.test_rows, data.test_rows)),
+        };
+        let image = run.dataset.parse().ok();
+        let image = image.and_then(genboost_data::Benchmark::image_shape);
+        let image = image.filter(|_| data.conv);
+        Self {
+            rows,
+            scored_rows,
+            features: data.features as f64,
+            classes: data.classes as f64,
+            pixels: image.map_or(1, |image| image.height * image.width) as f64,
+        }
+    }
+}
+
+/// On a CPU, whatever the device.
+pub fn cost(run: &Run, resources: &Resources) -> Cost {
+    let shape = Shape::of(run);
+    let speed = match () {
+        () if shape.pixels > 1.0 => &TORCH_CONV,
+        () if resources.prefers_torch() => &TORCH_DENSE,
+        () => &CPU_ENGINE,
+    };
+    let fit = match Recipe::read(run.learner, &run.settings, run.seed) {
+        Ok(Recipe::Boost(settings)) => networks(&settings, settings.method, shape, speed),
+        Ok(Recipe::AdaBoost(settings)) => networks(&settings, Method::Additive, shape, speed),
+        Ok(Recipe::Tuned(tuned)) => {
+            let settings = typical_of_tuned(&tuned, shape);
+            networks(&settings, settings.method, shape, speed)
+        }
         Ok(Recipe::XgBoost(settings)) => trees(&settings, shape),
-        Err(_) => 0.0,
+        Err(_) => Cost::default(),
     };
-    PER_RUN + training
+    let values = (shape.rows + shape.scored_rows) * shape.features;
+    let threads = 1.0 + FURTHER_THREAD * (resources.threads - 1) as f64;
+    // Features that do not fit are computed again, so the limit holds.
+    let fit_bytes = fit
+        .bytes
+        .min(resources.memory.map_or(f64::MAX, |bytes| bytes as f64));
+    Cost {
+        seconds: PROCESS.seconds + PER_VALUE * values + fit.seconds / threads,
+        bytes: PROCESS.bytes + fit_bytes.max(2.0 * VALUE_BYTES * values),
+    }
 }
 
-fn networks(settings: &Settings, method: Method, shape: Shape) -> f64 {
-    let width = settings.width as f64;
-    let layer = |inputs: f64, outputs: f64| {
-        let per_row = PER_LAYER_STEP / settings.batch_size as f64;
-        per_row + PER_WEIGHT_ROW * inputs * outputs
+fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> Cost {
+    let conv = shape.pixels > 1.0;
+    let (kernel, default_growth) = if conv { (9.0, 8) } else { (1.0, 5) };
+    let growth = match method {
+        Method::Cmplx | Method::Hybrid => {
+            (settings.growth).unwrap_or(settings.width as isize / default_growth) as f64
+        }
+        _ => 0.0,
     };
-    let (first, inner) = (layer(shape.features, width), layer(width, width));
-    let head = layer(width, shape.classes);
-    let later_round = match method {
-        Method::Additive => first + head,
-        Method::Dense | Method::Hybrid => first + inner + head,
-        Method::EndToEnd => inner,
-        _ => inner + head,
+    let per_layer = speed.layer / settings.batch_size as f64;
+    let (mut per_row, mut pixels) = (0.0, shape.pixels);
+    // The values in one row of each round's features.
+    let mut layers = Vec::new();
+    let mut before = 0.0;
+    for round in 0..settings.rounds {
+        let written =
+            (settings.widths.get(round).or(settings.widths.last())).map(|&width| width as f64);
+        let width = written
+            .unwrap_or(settings.width as f64 + growth * round as f64)
+            .max(1.0);
+        if settings.pool && round > 0 && width > before {
+            pixels /= 4.0;
+        }
+        let block = |inputs: f64| {
+            per_layer + pixels * width * (speed.product * kernel * inputs + speed.output)
+        };
+        let (first, inner) = (block(shape.features / shape.pixels), block(before));
+        let head = per_layer + speed.product * width * shape.classes;
+        let mixture = speed.output * layers.iter().sum::<f64>();
+        per_row += match method {
+            Method::Additive => first + head,
+            _ if round == 0 => first + head,
+            // The gradient also passes through the block, to the mixture or the block before.
+            Method::Dense | Method::Hybrid => first + 1.5 * inner + mixture + head,
+            Method::EndToEnd => 1.5 * inner,
+            _ => inner + head,
+        };
+        layers.push(pixels * width);
+        before = width;
+    }
+    layers.pop();
+    let kept = match method {
+        Method::Dense | Method::Hybrid => layers.iter().sum(),
+        Method::EndToEnd => 0.0,
+        _ => layers.iter().rev().take(2).sum(),
     };
-    let per_row = first + head + (settings.rounds - 1) as f64 * later_round;
-    per_row * shape.rows * settings.epochs as f64
+    let passes = if settings.update == Update::Gradient {
+        1.5
+    } else {
+        1.0
+    };
+    Cost {
+        seconds: per_row
+            * (shape.rows * (settings.epochs as f64 * passes + 1.0) + shape.scored_rows / 3.0),
+        bytes: VALUE_BYTES * shape.rows * (kept + 2.0 * shape.features),
+    }
 }
 
-fn trees(settings: &Trees, shape: Shape) -> f64 {
+/// One network that takes about as long as all that the recipe trains. The recipe decides as it
+/// goes, so this is the roughest estimate of all.
+fn typical_of_tuned(options: &Options, shape: Shape) -> Settings {
+    let (width, epochs, networks) = match shape.pixels > 1.0 {
+        true => (40, 4, 2),
+        false => (512, (300_000 / shape.rows as usize).clamp(6, 30), 4),
+    };
+    let mut settings = Settings::default();
+    settings.width = options.width.unwrap_or(width);
+    settings.rounds = options.rounds.unwrap_or(4).min(100);
+    settings.epochs = options.epochs.unwrap_or(epochs).saturating_mul(networks);
+    settings.batch_size = options.batch_size.unwrap_or(256);
+    settings
+}
+
+fn trees(settings: &Trees, shape: Shape) -> Cost {
     let per_round = if shape.classes > 2.0 {
         shape.classes
     } else {
         1.0
     };
     let levels = settings.rounds as f64 * per_round * settings.depth as f64;
-    PER_TREE_VALUE * levels * shape.rows * shape.features
+    Cost {
+        seconds: PER_TREE_VALUE * levels * shape.rows * shape.features,
+        bytes: 4.0 * VALUE_BYTES * shape.rows * shape.features,
+    }
 }

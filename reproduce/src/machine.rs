@@ -1,6 +1,7 @@
 //! What a record says about the computer. Nothing here identifies it or its user.
 
 use std::num::NonZero;
+use std::process::Command;
 use std::{env, fs, thread};
 
 use serde::{Deserialize, Serialize};
@@ -35,6 +36,12 @@ impl Hardware {
 /// The cores that this process may use, within its affinity mask and its container's quota.
 pub fn cores() -> usize {
     thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+/// Keeps the libraries in a child process to `threads` threads.
+pub fn limit_threads(command: &mut Command, threads: usize) -> &mut Command {
+    let names = ["OMP_NUM_THREADS", "POLARS_MAX_THREADS"];
+    command.envs(names.map(|name| (name, threads.to_string())))
 }
 
 /// This process's largest resident size so far. Linux only.

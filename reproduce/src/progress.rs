@@ -89,13 +89,13 @@ fn count(tally: Tally) -> String {
     )
 }
 
-/// Whole seconds below ten minutes, whole minutes above.
+/// Whole seconds below ten minutes, whole minutes below ten hours, and whole hours above.
 pub fn duration(seconds: f64) -> String {
     let seconds = seconds.ceil() as u64;
-    let rounded = if seconds < 600 {
-        seconds
-    } else {
-        seconds / 60 * 60
+    let rounded = match seconds {
+        0..600 => seconds,
+        600..36_000 => seconds / 60 * 60,
+        _ => return format!("{}h", seconds / 3600),
     };
     humantime::format_duration(Duration::from_secs(rounded)).to_string()
 }

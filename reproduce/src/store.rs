@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::record::{FORMAT, Record};
-use crate::run::Run;
+use crate::study::record::{FORMAT, Record};
+use crate::study::run::Run;
 
 const RECORDS: &str = "records";
+const SCRATCH: &str = "scratch";
 
 /// The sound records of one output folder, by run.
 pub struct Store {
@@ -22,17 +23,17 @@ pub struct Store {
 }
 
 impl Store {
-    /// Reads every record under `folder`, which is created if need be.
+    /// Reads every record under `folder`, which need not exist.
     pub fn open(folder: &Path) -> Result<Self> {
         let mut store = Self {
             folder: folder.to_owned(),
             records: BTreeMap::new(),
             damaged: Vec::new(),
         };
-        let records = folder.join(RECORDS);
-        let entries = fs::create_dir_all(&records)
-            .and_then(|()| fs::read_dir(&records))
-            .with_context(|| format!("cannot use {} as the output folder", folder.display()))?;
+        let entries = match fs::read_dir(folder.join(RECORDS)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(store),
+            entries => entries.with_context(|| unusable(folder))?,
+        };
         for entry in entries {
             let path = entry?.path();
             if path
@@ -47,6 +48,11 @@ impl Store {
         }
         store.damaged.sort();
         Ok(store)
+    }
+
+    /// Makes the folder ready for records.
+    pub fn create(&self) -> Result<()> {
+        fs::create_dir_all(self.folder.join(RECORDS)).with_context(|| unusable(&self.folder))
     }
 
     pub fn folder(&self) -> &Path {
@@ -67,6 +73,28 @@ impl Store {
         let record = read(&path)?.with_context(|| format!("{} is damaged", path.display()))?;
         Ok(self.records.entry(record.id.clone()).or_insert(record))
     }
+}
+
+fn unusable(folder: &Path) -> String {
+    format!("cannot use {} as the output folder", folder.display())
+}
+
+/// Makes a subfolder for files that are not results. Git ignores it.
+pub fn scratch(folder: &Path, name: &str) -> Result<PathBuf> {
+    let path = folder.join(SCRATCH).join(name);
+    fs::create_dir_all(&path).with_context(|| unusable(folder))?;
+    write_atomically(&folder.join(SCRATCH).join(".gitignore"), b"*\n")?;
+    Ok(path)
+}
+
+/// Where [`scratch`] would make `name`.
+pub fn scratch_path(folder: &Path, name: &str) -> PathBuf {
+    folder.join(SCRATCH).join(name)
+}
+
+/// Whether `run` has a sound record at this moment.
+pub fn is_done(folder: &Path, run: &Run) -> bool {
+    read(&folder.join(record_path(run))).is_ok_and(|record| record.is_some())
 }
 
 /// Where a run's record lies, from the output folder.
@@ -100,7 +128,7 @@ fn read(path: &Path) -> Result<Option<Record>> {
 }
 
 pub fn write_record(folder: &Path, record: &Record) -> Result<()> {
-    let text = serde_json::to_string_pretty(record)? + "\n";
+    let text = record.to_text()?;
     write_atomically(&folder.join(record_path(&record.run)), text.as_bytes())
 }
 
@@ -111,7 +139,11 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
         // Temporary files are private by default. Results should follow the umask.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(path.parent().context("it has no folder")?)?;
+        let mut file = builder.tempfile_in(
+            std::path::absolute(path)?
+                .parent()
+                .context("it has no folder")?,
+        )?;
         file.write_all(content)?;
         file.as_file().sync_all()?;
         file.persist(path)?;

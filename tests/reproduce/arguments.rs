@@ -6,13 +6,19 @@ use crate::sandbox::{Sandbox, TINY, assert_has};
 fn unknown_names_list_the_valid_ones() {
     let sandbox = Sandbox::new();
     for (arguments, expected) in [
-        ("--scale huge", "smoke, quick"),
+        ("--scale huge", "smoke, quick, standard, paper"),
         ("--table 12", "1, 2"),
         ("--dataset leter", "letter, covtype"),
         ("--method dense,dence", "std, dense"),
         ("--device tpu", "cuda"),
         ("--table 1 --dataset letter", "sim1, sim2, sim3"),
+        ("--table 3 --method dense", "std-random, dense-random"),
         ("--jobs 0", "--jobs"),
+        ("--engine gpu", "auto, cpu, torch"),
+        ("--engine cpu --dataset cifar10", "convolutions"),
+        ("--memory 8", "with its unit"),
+        ("--partition long", "--on slurm"),
+        ("report", "has no records"),
     ] {
         let finished = sandbox.run(arguments);
         assert_eq!(finished.code, Some(2), "{arguments}");
@@ -36,7 +42,9 @@ fn mistakes_in_an_experiment_are_named() {
         ("width = 8", "width = []", "`width` is an empty list"),
         ("width = 8", "seed = 8", "--seed"),
         ("\"std\"", "\"stb\"", "unknown method `stb`"),
-        ("sim1 =", "cifar10 =", "convolutional"),
+        ("sim1 =", "cifar =", "unknown data set `cifar`"),
+        ("width = 8", "seeds = 0", "`seeds` must be"),
+        ("width = 8", "method = \"std\"", "fixed by the row"),
         (
             "train_rows = 300",
             "train_rows = 1",

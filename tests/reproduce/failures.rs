@@ -9,12 +9,39 @@ fn with_dense(setting: &str) -> Sandbox {
 }
 
 #[test]
-fn a_diverging_run_fails_alone_and_sets_the_exit_code() {
+fn a_diverging_candidate_is_recorded_and_the_rest_compete() {
+    let sandbox = with_dense("learning_rate = [1e30, 0.01]");
+    let finished = sandbox.experiment("--method dense");
+    assert_has(&finished.stderr, "sim1 dense search: diverged in round 1");
+    let records = sandbox.records();
+    assert_eq!(records.values().filter(|r| r["diverged"] == 1).count(), 1);
+    let winner = &records[&sandbox.cell("sim1", "dense")["record"]];
+    assert_eq!(winner["run"]["settings"]["learning_rate"], 0.01);
+}
+
+#[test]
+fn a_cell_that_only_diverges_fails_alone_and_sets_the_exit_code() {
     let sandbox = with_dense("learning_rate = 1e30");
-    let finished = sandbox.try_experiment("--jobs 1");
+    let finished = sandbox.try_experiment("");
     assert_eq!(finished.code, Some(1));
-    assert_has(&finished.stderr, "sim1 dense search failed: ");
-    assert_eq!(sandbox.cell("sim1", "dense")["note"], "a run failed");
+    assert_has(&finished.stderr, "sim1 dense diverged");
+    assert_eq!(
+        sandbox.cell("sim1", "dense")["note"],
+        "every candidate diverged"
+    );
+    assert_ne!(sandbox.cell("sim1", "std")["accuracy"], "");
+}
+
+#[test]
+fn the_memory_is_divided_among_the_jobs_and_a_fit_that_needs_more_is_refused() {
+    let sandbox = with_dense("width = 4096");
+    let finished = sandbox.try_experiment("--memory 16MiB --jobs 2");
+    assert_eq!(finished.code, Some(1));
+    assert_has(&finished.stderr, "but may use 8 MiB");
+    assert_eq!(
+        sandbox.cell("sim1", "dense")["note"],
+        "not run: a run failed"
+    );
     assert_ne!(sandbox.cell("sim1", "std")["accuracy"], "");
 }
 
@@ -66,7 +93,8 @@ mod kills {
 
     /// Starts a `dense` that never ends. Once `std` is done, returns the one worker left.
     fn start_endless(sandbox: &Sandbox) -> (Harness, Pid) {
-        let mut command = sandbox.command("--experiment experiment.toml --out out --jobs 2");
+        let mut command =
+            sandbox.command("--experiment experiment.toml --out out --jobs 2 --table 1");
         let harness = Harness(
             command
                 .stdout(Stdio::null())
@@ -114,7 +142,10 @@ mod kills {
         )));
 
         assert_eq!(harness.0.wait().unwrap().code(), Some(1));
-        assert_eq!(sandbox.cell("sim1", "dense")["note"], "a run failed");
+        assert_eq!(
+            sandbox.cell("sim1", "dense")["note"],
+            "not run: a run failed"
+        );
         assert_ne!(sandbox.cell("sim1", "std")["accuracy"], "");
     }
 }

@@ -82,7 +82,7 @@ fn the_same_seed_and_threads_give_the_same_records_with_one_job_or_two() {
         records
     };
     let alone = records("--seed 3 --threads 1 --jobs 1");
-    assert_eq!(alone.len(), 6);
+    assert_eq!(alone.len(), 5);
     assert_eq!(alone, records("--seed 3 --threads 1 --jobs 2"));
 
     let dense = |record: &&Value| record["run"]["method"] == "dense";

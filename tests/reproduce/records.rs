@@ -47,7 +47,7 @@ fn a_changed_data_file_is_a_new_run_and_hides_the_old_one() {
     let old = sandbox.cell("letter", "std");
 
     sandbox.write_letter(1);
-    sandbox.experiment("--table 1");
+    sandbox.experiment("--table 6");
     assert_eq!(sandbox.cell("letter", "std")["accuracy"], "");
     sandbox.experiment("--method std");
     let new = sandbox.cell("letter", "std");

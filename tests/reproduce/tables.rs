@@ -7,19 +7,19 @@ use crate::sandbox::{Sandbox, TINY, assert_has};
 #[test]
 fn smoke_without_data_or_xgboost_fills_a_simulation_and_explains_the_rest() {
     let sandbox = Sandbox::new();
-    let finished = sandbox.run("--scale smoke --out out --dataset sim2,letter,svhn");
+    let finished = sandbox.run("--scale smoke --out out --dataset sim2,letter,svhn --table 1,2");
     assert_eq!(finished.code, Some(0), "{}", finished.stderr);
 
     let lines = sandbox.lines();
-    assert_eq!(lines.len(), 7 * (3 + 10));
+    assert_eq!(lines.len(), 10 * (3 + 12) + 3 * 5 + 2 * 3);
     for line in &lines {
         let filled = line["dataset"] == "sim2" && line["method"] != "xgboost";
         assert_eq!(line["accuracy"].parse::<f64>().is_ok(), filled, "{line:?}");
-        assert_eq!(line["note"].is_empty(), filled, "{line:?}");
+        assert!(filled || !line["note"].is_empty(), "{line:?}");
         assert_eq!((&*line["scale"], &*line["reduced"]), ("smoke", "true"));
     }
     assert_has(&sandbox.cell("sim2", "xgboost")["note"], "XGBoost");
-    assert_has(&sandbox.cell("svhn", "dense")["note"], "convolutional");
+    assert_has(&sandbox.cell("svhn", "dense")["note"], "reproduce data");
     assert_has(&sandbox.cell("letter", "dense")["note"], "not found");
     assert_has(&finished.stderr, "letter-recognition.data");
 
@@ -31,12 +31,13 @@ fn smoke_without_data_or_xgboost_fills_a_simulation_and_explains_the_rest() {
     let ours: f64 = dense["accuracy"].parse().unwrap();
     assert_eq!(dense["difference"], format!("{:.2}", ours - 98.35));
     for text in [finished.stdout, sandbox.read("out/tables.md")] {
-        assert_has(&text, &format!("{ours:.2} (98.35, {:+.2})", ours - 98.35));
+        assert_has(&text, &format!("| {ours:.2} "));
+        assert_has(&text, &format!(" (98.35, {:+.2})", ours - 98.35));
         assert_has(&text, "smoke scale, a reduced run");
     }
     // Off a terminal, progress is plain lines.
     assert_has(&finished.stderr, " left)\n");
-    assert_has(&finished.stderr, "[12/12]");
+    assert_has(&finished.stderr, "[16/16]");
     assert!(!finished.stderr.contains(['\r', '\x1b']));
 }
 
@@ -78,7 +79,7 @@ fn a_filtered_rerun_keeps_the_other_cells() {
     sandbox.experiment("--method std");
     let first = sandbox.cell("sim1", "std");
     assert_ne!(first["accuracy"], "");
-    assert_eq!(sandbox.cell("sim1", "dense")["note"], "not run yet");
+    assert_eq!(sandbox.cell("sim1", "dense")["note"], "not run");
 
     for filter in ["--method dense", "--table 2"] {
         sandbox.experiment(filter);

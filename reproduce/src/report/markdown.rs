@@ -1,126 +1,73 @@
 //! The tables as Markdown, padded so that they also read well as plain text.
 
-use super::{Entry, Report};
-use crate::cli::Selection;
-use crate::layout::{Table, distinct};
+use super::document::{Grid, Row, Section};
+use super::{Detail, Report};
+use crate::study::layout::Kind;
 
-/// Renders the selected cells. A table of more than `most_columns` data sets is cut into parts.
-pub fn render(report: &Report, selection: &Selection, most_columns: usize) -> String {
-    let experiment = report.experiment;
-    let reduced = if experiment.reduced {
-        ", a reduced run"
-    } else {
-        ""
-    };
-    let label = format!("{} scale{reduced}, seed {}", experiment.scale, report.seed);
+/// Columns of figures in one grid. Three brief ones fit a terminal 110 characters wide.
+const FULL_COLUMNS: usize = 4;
+const BRIEF_COLUMNS: usize = 3;
+
+pub fn page(report: &Report, sections: &[Section], detail: Detail) -> String {
     let mut parts = vec![
-        "# Generalized Boosting, reproduced".to_owned(),
-        escape(experiment.description.trim()),
-        "Test accuracy in percent. Each cell reads: ours (published, difference).".to_owned(),
+        format!("# {}", super::TITLE),
+        escape(report.study.experiment.description.trim()),
+        detail.legend().to_owned(),
     ];
-    for table in &report.layout.tables {
-        let shown = |entry: &&Entry| {
-            entry.table.number == table.number && selection.has(table, entry.dataset, entry.method)
-        };
-        let entries: Vec<_> = report.entries.iter().filter(shown).collect();
-        if entries.is_empty() {
-            continue;
-        }
-        let Table { number, title, .. } = table;
-        parts.push(format!("## Table {number}: {title} ({label})"));
-        let datasets = distinct(entries.iter().map(|entry| entry.dataset));
-        parts.extend(
-            datasets
-                .chunks(most_columns)
-                .map(|part| grid(&entries, part)),
-        );
-        let notes = notes(report, &entries, &datasets);
-        if !notes.is_empty() {
-            parts.push(notes.join("\n"));
-        }
+    let columns = match detail {
+        Detail::Full => FULL_COLUMNS,
+        Detail::Brief => BRIEF_COLUMNS,
+    };
+    for section in sections {
+        parts.push(format!("## {}", escape(&section.heading())));
+        parts.push(body(section, columns));
     }
     parts.join("\n\n") + "\n"
 }
 
-fn grid(entries: &[&Entry], datasets: &[&str]) -> String {
-    let mut header = vec!["method".to_owned()];
-    for &dataset in datasets {
-        let stand_in = is_stand_in(entries, dataset);
-        header.push(format!(
-            "{dataset}{}",
-            if stand_in { " (stand-in)" } else { "" }
-        ));
+/// A table and its notes. One of more than `columns` accuracies in a row is cut into parts.
+pub fn body(section: &Section, columns: usize) -> String {
+    let columns = match section.table.kind {
+        Kind::Accuracy | Kind::ByRound => columns,
+        Kind::Sizes | Kind::Settings => usize::MAX,
+    };
+    let mut parts: Vec<_> = section.grid.parts(columns).iter().map(grid).collect();
+    let notes = section
+        .notes
+        .iter()
+        .map(|note| format!("- {}", escape(note)));
+    parts.push(notes.collect::<Vec<_>>().join("\n"));
+    parts.join("\n\n").trim_end().to_owned()
+}
+
+fn grid(grid: &Grid) -> String {
+    let mut rows = vec![grid.header.clone()];
+    for row in &grid.rows {
+        let mut texts = match row {
+            Row::Cells(cells) => (cells.iter())
+                .map(|cell| cell.parts().collect::<Vec<_>>().join(" "))
+                .collect(),
+            Row::Divider(text) => vec![format!("*{text}*")],
+        };
+        texts.resize(grid.header.len(), String::new());
+        rows.push(texts);
     }
-    let mut rows = vec![header];
-    for method in distinct(entries.iter().map(|entry| entry.method)) {
-        let in_row = |entry: &&&Entry| entry.method == method && datasets.contains(&entry.dataset);
-        let cells = entries.iter().filter(in_row).map(|entry| cell(entry));
-        rows.push([method.to_owned()].into_iter().chain(cells).collect());
-    }
-    let widest = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..=datasets.len()).map(widest).collect();
+    let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: Vec<_> = (0..grid.header.len()).filter_map(widest).collect();
     rows.insert(1, widths.iter().map(|&width| "-".repeat(width)).collect());
     let line = |row: &Vec<String>| {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .map(|(text, &width)| format!(" {text:width$} |"));
+        let cells = row.iter().zip(&widths);
+        let cells = cells.map(|(text, &width)| format!(" {text:width$} |"));
         format!("|{}", cells.collect::<String>())
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-fn is_stand_in(entries: &[&Entry], dataset: &str) -> bool {
-    entries
-        .iter()
-        .any(|entry| entry.dataset == dataset && entry.stand_in)
-}
-
-fn cell(entry: &Entry) -> String {
-    let ours = entry
-        .accuracy()
-        .map_or("-".to_owned(), |ours| format!("{ours:.2}"));
-    match (entry.published, entry.difference()) {
-        (Some(paper), Some(difference)) => format!("{ours:5} ({paper:.2}, {difference:+.2})"),
-        (Some(paper), None) => format!("{ours:5} ({paper:.2})"),
-        (None, _) => ours,
-    }
-}
-
-/// What the stand-ins are, and why each empty cell is empty.
-fn notes(report: &Report, entries: &[&Entry], datasets: &[&str]) -> Vec<String> {
-    let mut notes = Vec::new();
-    for &dataset in datasets {
-        if is_stand_in(entries, dataset) {
-            let what = report.layout.stand_ins.get(dataset);
-            let what = what.map_or("its files are not the publisher's", String::as_str);
-            notes.push(format!(
-                "- {dataset} is a stand-in ({what}) and has no published figure."
-            ));
-        }
-    }
-    for reason in distinct(entries.iter().filter_map(|entry| entry.result.err())) {
-        let mut places = Vec::new();
-        for &dataset in datasets {
-            let column = || entries.iter().filter(|entry| entry.dataset == dataset);
-            let empty = column().filter(|entry| entry.result.err() == Some(reason));
-            let methods: Vec<_> = empty.map(|entry| entry.method).collect();
-            if methods.len() == column().count() {
-                places.push(dataset.to_owned());
-            } else if !methods.is_empty() {
-                places.push(format!("{dataset} ({})", methods.join(", ")));
-            }
-        }
-        notes.push(format!("- Empty for {}: {reason}.", places.join(", ")));
-    }
-    notes
-}
-
-/// Keeps an experiment's description from being read as markup.
-fn escape(text: &str) -> String {
+/// Keeps an experiment's own words from being read as markup.
+pub fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for character in text.chars() {
-        if "\\`*_[]<>#|&".contains(character) {
+        if "\\`*_[]<>#|&~".contains(character) {
             escaped.push('\\');
         }
         escaped.push(character);

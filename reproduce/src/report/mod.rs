@@ -1,98 +1,117 @@
-//! The tables: ours beside the paper's, for the terminal, as Markdown and as CSV.
+//! The tables, made from a [`Study`] alone: no data, no learner and no clock is consulted.
 
+mod document;
+mod entry;
+mod html;
+mod latex;
 mod markdown;
+pub mod regions;
+mod sections;
 mod spreadsheet;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cli::Selection;
-use crate::experiment::Experiment;
-use crate::layout::{Layout, Table};
-use crate::plan::Plan;
-use crate::record::Record;
-use crate::store::{Store, write_atomically};
+use self::entry::Entry;
+use crate::commands::bounds::Page;
+use crate::study::Study;
+use crate::study::experiment::Experiment;
+use crate::study::layout::{LAYOUT, Table};
+use crate::study::selection::Selection;
 
-/// Three columns of figures fit a terminal 90 characters wide.
-const TERMINAL_COLUMNS: usize = 3;
+const TITLE: &str = "Generalized Boosting, reproduced";
 
 /// Every cell of every table, whatever was selected for training.
 pub struct Report<'a> {
-    layout: &'a Layout,
-    experiment: &'a Experiment,
-    seed: u64,
+    study: &'a Study,
+    /// The paper's grids, which ours are set against.
+    paper: Experiment,
     entries: Vec<Entry<'a>>,
+    bounds: Option<Page>,
 }
 
-struct Entry<'a> {
-    table: &'a Table,
-    method: &'a str,
-    dataset: &'a str,
-    /// Data that is not the paper's is never set against the paper's figure.
-    stand_in: bool,
-    published: Option<f64>,
-    /// The final fit, or why the cell is empty.
-    result: Result<&'a Record, &'a str>,
+/// Whether cells show their test-set interval.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Detail {
+    Brief,
+    Full,
 }
 
-impl Entry<'_> {
-    /// Rounded as it is shown, so that the difference agrees with the two figures beside it.
-    fn accuracy(&self) -> Option<f64> {
-        let score = self.result.ok()?.last()?;
-        Some((score.accuracy * 100.0).round() / 100.0)
-    }
-
-    fn difference(&self) -> Option<f64> {
-        Some(self.accuracy()? - self.published?)
+impl Detail {
+    fn legend(self) -> &'static str {
+        match self {
+            Self::Brief => {
+                "Test accuracy in percent. A cell reads: ours ± spread over seeds \
+                 (published, difference)."
+            }
+            Self::Full => {
+                "Test accuracy in percent. A cell reads: ours ± spread over seeds \
+                 [95% interval for a test set of this size] (published, difference)."
+            }
+        }
     }
 }
 
 impl<'a> Report<'a> {
-    pub fn new(
-        layout: &'a Layout,
-        experiment: &'a Experiment,
-        seed: u64,
-        plan: &'a Plan,
-        store: &'a Store,
-    ) -> Self {
+    pub fn new(study: &'a Study, bounds: Option<Page>) -> Result<Self> {
+        let paper = Experiment::built_in("paper")?;
         let mut entries = Vec::new();
-        for table in &layout.tables {
-            for method in &table.methods {
-                for dataset in &table.datasets {
-                    let result = plan.result(dataset, method, store);
-                    let stand_in = layout.stand_ins.contains_key(dataset)
-                        || result.is_ok_and(|record| record.stand_in);
-                    let published = layout
-                        .published(table, method, dataset)
-                        .filter(|_| !stand_in);
-                    entries.push(Entry {
-                        table,
-                        method,
-                        dataset,
-                        stand_in,
-                        published,
-                        result,
-                    });
-                }
-            }
+        for table in &LAYOUT.tables {
+            entries.extend(
+                table
+                    .cells()
+                    .map(|key| Entry::new(study, &paper, table, key)),
+            );
         }
-        Self {
-            layout,
-            experiment,
-            seed,
+        Ok(Self {
+            study,
+            paper,
             entries,
-        }
+            bounds,
+        })
     }
 
-    /// Writes `tables.md` and `tables.csv`.
-    pub fn write(&self, folder: &Path) -> Result<()> {
-        let page = markdown::render(self, &Selection::default(), usize::MAX);
-        write_atomically(&folder.join("tables.md"), page.as_bytes())?;
-        write_atomically(&folder.join("tables.csv"), &spreadsheet::render(self)?)
+    /// The path and content of each file of the report.
+    pub fn files(&self) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+        let sections = sections::selected(self, &Selection::default(), Detail::Full);
+        let mut page = markdown::page(self, &sections, Detail::Full);
+        if let Some(bounds) = &self.bounds {
+            page = format!("{page}\n{}\n", bounds.markdown.trim());
+        }
+        let files = [
+            ("tables.md", page.into()),
+            ("tables.csv", spreadsheet::render(self)?),
+            ("tables.tex", latex::page(self, &sections).into()),
+            ("report.html", html::page(self, &sections).into()),
+        ];
+        let place = |(name, content)| (self.study.folder().join(name), content);
+        Ok(files.map(place).into())
     }
 
     pub fn for_terminal(&self, selection: &Selection) -> String {
-        markdown::render(self, selection, TERMINAL_COLUMNS)
+        let sections = sections::selected(self, selection, Detail::Brief);
+        let page = markdown::page(self, &sections, Detail::Brief);
+        match self.bounds.as_ref().filter(|_| selection.has_bounds()) {
+            Some(bounds) if sections.is_empty() => format!("{}\n", bounds.text.trim()),
+            Some(bounds) => format!("{page}\n{}\n", bounds.text.trim()),
+            None => page,
+        }
+    }
+
+    fn entries_of(&self, table: &Table) -> impl Iterator<Item = &Entry<'a>> {
+        let number = table.number;
+        (self.entries.iter()).filter(move |entry| entry.table.number == number)
+    }
+
+    fn label(&self) -> String {
+        let experiment = &self.study.experiment;
+        let reduced = if experiment.reduced {
+            ", a reduced run"
+        } else {
+            ""
+        };
+        let seed = self.study.manifest.seed;
+        format!("{} scale{reduced}, seeds from {seed}", experiment.scale)
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::run::Run;
 use crate::machine::Hardware;
-use crate::run::Run;
 
 /// The version of the record's layout. Fields may be added, with defaults, within a version.
 pub const FORMAT: u32 = 1;
@@ -24,6 +24,15 @@ pub struct Record {
     pub scored_rows: usize,
     /// On the hold-out for a search run, on the test rows for a final one.
     pub scores: Vec<RoundScore>,
+    /// The round in which the loss stopped being finite. `scores` has those before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diverged: Option<usize>,
+    /// The rounds that were read from a checkpoint.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resumed_after: Option<usize>,
+    /// Anything else that a reader of the scores should know.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     pub version: String,
     /// Absent if the binary was not built in a git checkout.
     pub commit: Option<String>,
@@ -45,6 +54,9 @@ pub struct RoundScore {
     pub round: usize,
     /// In percent.
     pub accuracy: f64,
+    /// The accuracy on the rows that it trained on, where the learner tells it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub train: Option<f64>,
 }
 
 impl RoundScore {
@@ -53,7 +65,13 @@ impl RoundScore {
         Self {
             round,
             accuracy: (share * 1e8).round() / 1e6,
+            train: None,
         }
+    }
+
+    pub fn with_train(self, share: f64) -> Self {
+        let train = Some((share * 1e4).round() / 1e2);
+        Self { train, ..self }
     }
 }
 
@@ -61,7 +79,8 @@ impl Record {
     /// Whether the record is of the run that it claims, and has scores that can be true.
     pub fn is_sound(&self) -> bool {
         let possible = |s: &RoundScore| s.round > 0 && (0.0..=100.0).contains(&s.accuracy);
-        self.id == self.run.id() && !self.scores.is_empty() && self.scores.iter().all(possible)
+        let ended = !self.scores.is_empty() || self.diverged.is_some();
+        self.id == self.run.id() && ended && self.scores.iter().all(possible)
     }
 
     /// The most accurate round, and the earliest of equals. Only for search runs: to take it
@@ -75,6 +94,18 @@ impl Record {
                 best
             }
         })
+    }
+
+    /// A line for each field, so that a record is small and still reads well in a diff.
+    pub fn to_text(&self) -> serde_json::Result<String> {
+        let fields: serde_json::Map<_, _> = serde_json::from_value(serde_json::to_value(self)?)?;
+        let lines = fields
+            .iter()
+            .map(|(name, value)| format!("  \"{name}\": {value}"));
+        Ok(format!(
+            "{{\n{}\n}}\n",
+            lines.collect::<Vec<_>>().join(",\n")
+        ))
     }
 
     /// The score of the whole model.

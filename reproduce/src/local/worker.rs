@@ -5,29 +5,14 @@
 //! its record. When the pipe closes the parent is gone, however it died, and the worker exits.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{self, Command, Stdio};
 use std::thread;
-use std::time::{Instant, SystemTime};
 
 use anyhow::{Context, Result, bail};
-use serde::{Deserialize, Serialize};
 
-use crate::learners::{self, Resources};
-use crate::machine::{self, Hardware};
-use crate::record::{FORMAT, Record};
-use crate::run::Run;
-use crate::{data, store};
-
-/// A run, how to execute it, and how to label its record.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Job {
-    pub run: Run,
-    pub resources: Resources,
-    pub scale: String,
-    pub reduced: bool,
-    pub stand_in: bool,
-}
+use crate::fit::Job;
+use crate::machine::limit_threads;
 
 /// Executes `job` in a child process and waits for it.
 pub fn supervise(
@@ -36,12 +21,9 @@ pub fn supervise(
     job: &Job,
     mut on_progress: impl FnMut(f64),
 ) -> Result<()> {
-    let threads = job.resources.threads.to_string();
-    let mut child = Command::new(program)
+    let mut child = limit_threads(&mut Command::new(program), job.setup.resources.threads)
         .args(["worker", "--"])
         .arg(folder)
-        .env("OMP_NUM_THREADS", &threads)
-        .env("POLARS_MAX_THREADS", &threads)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -76,7 +58,7 @@ pub fn supervise(
 }
 
 /// The child's side of [`supervise`].
-pub fn serve(folder: PathBuf) -> Result<()> {
+pub fn serve(folder: &Path) -> Result<()> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let job = serde_json::from_str(&line).context("standard input does not hold a job")?;
@@ -85,32 +67,5 @@ pub fn serve(folder: PathBuf) -> Result<()> {
         process::exit(1);
     });
     let mut report = |done: f64| drop(writeln!(io::stdout(), "{done}"));
-    store::write_record(&folder, &execute(job, &mut report)?)
-}
-
-fn execute(job: Job, on_progress: &mut dyn FnMut(f64)) -> Result<Record> {
-    let rows = data::prepare(&job.run)?;
-    let start = Instant::now();
-    let outcome = learners::fit_and_score(&job.run, &rows, &job.resources, on_progress)?;
-    let seconds = start.elapsed().as_secs_f64();
-    Ok(Record {
-        format: FORMAT,
-        id: job.run.id(),
-        scale: job.scale,
-        reduced: job.reduced,
-        stand_in: job.stand_in || !rows.original,
-        run: job.run,
-        full_settings: outcome.full_settings,
-        trained_rows: rows.trained.len(),
-        scored_rows: rows.scored.len(),
-        scores: outcome.scores,
-        version: env!("CARGO_PKG_VERSION").to_owned(),
-        commit: option_env!("GENBOOST_COMMIT").map(str::to_owned),
-        engine: outcome.engine,
-        threads: job.resources.threads,
-        hardware: Hardware::detect(),
-        finished: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
-        seconds: (seconds * 1000.0).round() / 1000.0,
-        peak_memory_bytes: machine::peak_memory_bytes(),
-    })
+    Job::execute(&job, folder, &mut report)
 }

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 pub type Written = BTreeMap<String, Value>;
 
 /// The setting that every learner counts its rounds in, and that the hold-out chooses.
-pub const ROUNDS: &str = "rounds";
+const ROUNDS: &str = "rounds";
 
 /// The family of models that a method belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,15 @@ pub enum Learner {
     Boost,
     AdaBoost,
     XgBoost,
+    /// The library's own recipe, which validates inside the rows that it is given.
+    Tuned,
+}
+
+impl Learner {
+    /// Whether its networks are the paper's, with convolutional blocks where the paper has them.
+    pub fn has_paper_blocks(self) -> bool {
+        matches!(self, Self::Boost | Self::AdaBoost)
+    }
 }
 
 /// The two steps of the paper's protocol.
@@ -60,6 +69,7 @@ pub struct Run {
     pub dataset: String,
     pub data_checksum: String,
     pub limits: RowLimits,
+    /// The method, not the row: `dense-zero` is `dense` with a setting.
     pub method: String,
     pub learner: Learner,
     pub settings: Written,
@@ -76,17 +86,13 @@ impl Run {
         hex::encode(&digest[..8])
     }
 
-    /// The final fit that follows when this candidate wins at `round`.
-    pub fn to_final(&self, round: usize) -> Self {
+    /// The final fit that follows when this candidate wins, at round `rounds` if that was chosen.
+    pub fn to_final(&self, rounds: Option<usize>, seed: u64) -> Self {
         let mut run = self.clone();
-        run.stage = Stage::Final;
-        run.settings.insert(ROUNDS.to_owned(), round.into());
+        (run.stage, run.seed) = (Stage::Final, seed);
+        if let Some(rounds) = rounds {
+            run.settings.insert(ROUNDS.to_owned(), rounds.into());
+        }
         run
-    }
-}
-
-impl fmt::Display for Run {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} {}", self.dataset, self.method, self.stage)
     }
 }

@@ -1,0 +1,83 @@
+//! The rows that generalized boosting itself fills.
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use genboost_boost::{BlockKind, Booster, Error, Model, Observer, Progress, Settings, Training};
+use serde_json::json;
+
+use super::Outcome;
+use super::job::Context;
+use crate::study::record::RoundScore;
+
+/// Scores every round in one pass. A fit that diverges keeps the rounds before.
+pub fn fit(settings: Settings, context: Context) -> Result<Outcome> {
+    let conv = settings.block == BlockKind::Conv;
+    let engine = context.resources.engine(conv)?;
+    let trained = context.examples(&context.rows.trained, conv)?;
+    let scored = context.examples(&context.rows.scored, conv)?;
+    let memory = context.resources.memory_limit();
+    let mut outcome = Outcome {
+        engine: engine.name(),
+        full_settings: json!(settings),
+        ..Outcome::default()
+    };
+    let booster = Booster::new(settings, engine.clone())?;
+    let latest = context.checkpoints.load(Model::restore);
+    let mut follower = Follower { context, latest };
+
+    let model = loop {
+        let earlier = follower.latest.clone();
+        outcome.resumed_after = earlier.as_ref().map(|model| model.reports().len());
+        let training = Training::new(trained)
+            .memory(memory)
+            .observer(&mut follower);
+        let result = booster.train(match earlier {
+            Some(model) => training.resume(model),
+            None => training,
+        });
+        match result {
+            Ok(model) => break Some(model),
+            Err(Error::Diverged { round }) => {
+                outcome.diverged = Some(round);
+                break follower.latest;
+            }
+            // A version with other defaults left the checkpoint.
+            Err(Error::Resume(_)) if outcome.resumed_after.is_some() => {
+                follower.latest = None;
+                follower.context.checkpoints.discard();
+            }
+            Err(error) => return Err(error.into()),
+        }
+    };
+    if let Some(model) = model {
+        let scores = model.evaluate_with(&*engine, scored)?;
+        // A round is counted by its depth: an end-to-end fit has a single one, as deep as `rounds`.
+        outcome.scores = (model.reports().iter().zip(scores))
+            .map(|(round, score)| {
+                RoundScore::new(round.depth, score.accuracy).with_train(round.train.accuracy)
+            })
+            .collect();
+    }
+    Ok(outcome)
+}
+
+struct Follower<'a> {
+    context: Context<'a>,
+    /// The model after the last whole round.
+    latest: Option<Model>,
+}
+
+impl Observer for Follower<'_> {
+    fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
+        let rounds_done = (progress.round - 1) as f64 + progress.share_done;
+        (self.context.on_progress)(rounds_done / progress.rounds as f64);
+        ControlFlow::Continue(())
+    }
+
+    fn round_finished(&mut self, model: &Model) -> ControlFlow<()> {
+        (self.context.checkpoints).save(|archive, name| model.store(archive, name));
+        self.latest = Some(model.clone());
+        ControlFlow::Continue(())
+    }
+}

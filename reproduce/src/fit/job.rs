@@ -1,0 +1,113 @@
+//! A run together with how to execute it and how to label its record.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use genboost_boost::{Examples, Shape};
+use genboost_data::Rows;
+use serde::{Deserialize, Serialize};
+
+use super::checkpoint::Checkpoints;
+use super::{Recipe, Resources, baselines, boost, tuned};
+use crate::data::{self, Prepared};
+use crate::machine::{self, Hardware};
+use crate::store;
+use crate::study::layout::LAYOUT;
+use crate::study::record::{FORMAT, Record};
+use crate::study::run::Run;
+
+/// What the runs of one command have in common.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Setup {
+    pub resources: Resources,
+    pub scale: String,
+    pub reduced: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Job {
+    pub run: Run,
+    pub setup: Setup,
+}
+
+/// What a learner works with. It trains on `rows.trained` alone, then scores `rows.scored`.
+pub(super) struct Context<'a> {
+    pub rows: &'a Prepared,
+    pub resources: &'a Resources,
+    pub checkpoints: &'a mut Checkpoints,
+    /// Takes the share of the work that is done.
+    pub on_progress: &'a mut dyn FnMut(f64),
+}
+
+impl<'a> Context<'a> {
+    /// The shape of a row, if `conv` asks for one and the rows are images.
+    pub fn image(&self, conv: bool) -> Option<Shape> {
+        let image = self.rows.benchmark.image_shape().filter(|_| conv)?;
+        Some(Shape::new(image.height, image.width, image.channels))
+    }
+
+    pub fn examples(&self, rows: &'a Rows, conv: bool) -> genboost_boost::Result<Examples<'a>> {
+        let examples = Examples::new(rows.features(), rows.labels(), self.rows.classes)?;
+        self.image(conv)
+            .map_or(Ok(examples), |shape| examples.images(shape))
+    }
+}
+
+impl Setup {
+    pub fn job(&self, run: Run) -> Job {
+        let setup = self.clone();
+        Job { run, setup }
+    }
+}
+
+impl Job {
+    /// Trains, and writes the record into `folder`, unless another process has done so by now.
+    pub fn execute(&self, folder: &Path, on_progress: &mut dyn FnMut(f64)) -> Result<()> {
+        let (run, resources) = (&self.run, &self.setup.resources);
+        if store::is_done(folder, run) {
+            return Ok(());
+        }
+        let rows = data::prepare(run)?;
+        let column = &LAYOUT.datasets[rows.benchmark.name()];
+        let mut checkpoints = Checkpoints::start(folder, run);
+        let context = Context {
+            rows: &rows,
+            resources,
+            checkpoints: &mut checkpoints,
+            on_progress,
+        };
+        let outcome = match Recipe::read(run.learner, &run.settings, run.seed)? {
+            Recipe::Boost(settings) => boost::fit(settings, context),
+            Recipe::AdaBoost(settings) => baselines::adaboost(&settings, &context),
+            Recipe::XgBoost(trees) => baselines::xgboost(&trees, run.seed, &context),
+            Recipe::Tuned(options) => tuned::fit(&options, column.conv, context),
+        }?;
+        let record = Record {
+            format: FORMAT,
+            id: run.id(),
+            scale: self.setup.scale.clone(),
+            reduced: self.setup.reduced,
+            stand_in: column.stand_in.is_some() || !rows.original,
+            run: run.clone(),
+            full_settings: outcome.full_settings,
+            trained_rows: rows.trained.len(),
+            scored_rows: rows.scored.len(),
+            scores: outcome.scores,
+            diverged: outcome.diverged,
+            resumed_after: outcome.resumed_after,
+            note: outcome.note,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            commit: option_env!("GENBOOST_COMMIT").map(str::to_owned),
+            engine: outcome.engine,
+            threads: resources.threads,
+            hardware: Hardware::detect(),
+            finished: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+            seconds: (checkpoints.seconds() * 1000.0).round() / 1000.0,
+            peak_memory_bytes: machine::peak_memory_bytes(),
+        };
+        store::write_record(folder, &record)?;
+        checkpoints.discard();
+        Ok(())
+    }
+}
