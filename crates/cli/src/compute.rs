@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::thread;
 
 use genboost_boost::Engine;
+use genboost_cpu::CpuEngine;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// Which engine trains. Written `auto`, `cpu` or `torch`.
@@ -72,7 +73,7 @@ impl Compute {
     pub fn engine(&self, convolutional: bool) -> Result<Arc<dyn Engine>, ComputeError> {
         match self.torch_purpose(convolutional)? {
             Some(purpose) => self.torch_engine(purpose),
-            None => Ok(cpu_engine(self.thread_count())),
+            None => Ok(Arc::new(CpuEngine::new(self.thread_count()))),
         }
     }
 
@@ -126,11 +127,6 @@ impl Compute {
     fn torch_engine(&self, purpose: &'static str) -> Result<Arc<dyn Engine>, ComputeError> {
         Err(ComputeError::NoTorch(purpose))
     }
-}
-
-pub(crate) fn cpu_engine(threads: usize) -> Arc<dyn Engine> {
-    let engine = genboost_models::TorchEngine::new(genboost_models::Device::Cpu, threads);
-    Arc::new(engine.expect("a CPU is always there"))
 }
 
 #[cfg(feature = "torch")]

@@ -2,9 +2,12 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::compute::{Compute, cpu_engine, default_memory};
+use genboost_cpu::CpuEngine;
+
+use crate::compute::{Compute, default_memory};
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::fingerprints::Fingerprints;
@@ -174,7 +177,7 @@ impl<'a> Fit<'a> {
             .threads(threads)
             .memory(memory);
         if !self.compute.uses_torch(convolutional)? {
-            job = job.engine_per_thread(|| cpu_engine(1));
+            job = job.engine_per_thread(|| Arc::new(CpuEngine::new(1)));
         }
         if let Some(limit) = self.time_limit {
             job = job.time_limit(limit.saturating_sub(start.elapsed()));
