@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use genboost_boost::Engine;
+use genboost_cpu::CpuEngine;
 use genboost_models::{Device, TorchEngine};
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +41,7 @@ impl Resources {
                 self.threads,
             )?));
         }
-        Ok(Arc::new(TorchEngine::new(Device::Cpu, self.threads)?))
+        Ok(Arc::new(CpuEngine::new(self.threads)))
     }
 
     pub fn uses_torch(&self, conv: bool) -> Result<bool> {

@@ -1,8 +1,11 @@
 //! The `tuned` row: the library's own recipe, which holds out rows of those it is given.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use genboost_boost::Error;
 use genboost_boost::recipe::{Checkpoint, Job, Monitor, Options};
+use genboost_cpu::CpuEngine;
 use serde_json::json;
 
 use super::Outcome;
@@ -21,6 +24,9 @@ pub fn fit(options: &Options, conv: bool, mut context: Context) -> Result<Outcom
             .options(options.clone())
             .threads(resources.threads)
             .memory(resources.memory_limit());
+        if !resources.uses_torch(conv)? {
+            job = job.engine_per_thread(|| Arc::new(CpuEngine::new(1)));
+        }
         let resumed = earlier.is_some();
         if let Some(checkpoint) = earlier.take() {
             job = job.resume(checkpoint);
