@@ -4,7 +4,7 @@ use genboost_boost::engine::Features;
 use genboost_boost::{Error, Result};
 use ndarray::{Array2, ArrayView2};
 
-use crate::kernels::Rows;
+use crate::kernels::{Rows, prefer_huge_pages};
 
 #[derive(Clone, Default)]
 pub(crate) struct Layer {
@@ -14,10 +14,9 @@ pub(crate) struct Layer {
 
 impl Layer {
     pub(crate) fn zeros(rows: usize, width: usize) -> Self {
-        Self {
-            values: vec![0.0; rows * width],
-            width,
-        }
+        let mut values = vec![0.0; rows * width];
+        prefer_huge_pages(&mut values);
+        Self { values, width }
     }
 
     pub(crate) fn copy_of(rows: ArrayView2<f32>) -> Self {
@@ -49,6 +48,7 @@ impl Features for Layer {
     fn select(&self, rows: &[usize]) -> Result<Box<dyn Features>> {
         let width = self.width;
         let mut values = Vec::with_capacity(rows.len() * width);
+        prefer_huge_pages(values.spare_capacity_mut());
         for row in rows {
             values.extend_from_slice(&self.values[row * width..][..width]);
         }

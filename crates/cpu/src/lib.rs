@@ -22,6 +22,9 @@
 //! # Ok::<(), genboost_boost::Error>(())
 //! ```
 
+#[doc(hidden)]
+pub mod measure;
+
 mod engine;
 mod forward;
 mod kernels;

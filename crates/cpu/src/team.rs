@@ -9,7 +9,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// A waiting thread spins for this long, then offers its core to others, and at last sleeps.
+/// A waiting thread spins, then takes what tasks are left, then offers its core to others, and at
+/// last sleeps.
 const SPIN: Duration = Duration::from_micros(5);
 const YIELD: Duration = Duration::from_micros(100);
 
@@ -47,21 +48,24 @@ pub(crate) fn in_lockstep(phases: usize, shards: usize, work: impl Fn(usize, usi
                 return;
             }
             let goal = (phase + 1) * shards;
-            // Its own shard comes first, because that one's weights are in this core's cache.
-            for shard in (own..shards).chain(0..own) {
+            let take = |shard: usize| {
                 let next = &next_phases[shard].0;
-                if next.load(SeqCst) == phase
-                    && next
-                        .compare_exchange(phase, phase + 1, SeqCst, SeqCst)
-                        .is_ok()
+                if next
+                    .compare_exchange(phase, phase + 1, SeqCst, SeqCst)
+                    .is_ok()
                 {
                     work(phase, shard);
-                    if progress.finished.0.fetch_add(1, SeqCst) + 1 == goal {
-                        progress.wake();
-                    }
+                    progress.finish_task(goal);
+                }
+            };
+            // Another shard's weights are in another core's cache, so that is a last resort.
+            take(own);
+            if !progress.poll(goal, SPIN, std::hint::spin_loop) {
+                (own + 1..shards).chain(0..own).for_each(take);
+                if !progress.poll(goal, YIELD, thread::yield_now) {
+                    progress.sleep(goal);
                 }
             }
-            progress.wait_for(goal);
         }
     });
 }
@@ -96,21 +100,35 @@ struct Progress {
 }
 
 impl Progress {
-    fn wait_for(&self, goal: usize) {
-        let waiting = || self.finished.0.load(SeqCst) < goal && !self.abandoned.load(SeqCst);
-        let mut start = None;
-        while waiting() {
-            let waited = start.get_or_insert_with(Instant::now).elapsed();
-            if waited < SPIN {
-                std::hint::spin_loop();
-            } else if waited < YIELD {
-                thread::yield_now();
-            } else {
-                self.sleepers.fetch_add(1, SeqCst);
-                drop(self.bell.wait_while(lock(&self.bed), |()| waiting()));
-                self.sleepers.fetch_sub(1, SeqCst);
-            }
+    fn is_short_of(&self, goal: usize) -> bool {
+        self.finished.0.load(SeqCst) < goal && !self.abandoned.load(SeqCst)
+    }
+
+    fn finish_task(&self, goal: usize) {
+        if self.finished.0.fetch_add(1, SeqCst) + 1 == goal {
+            self.wake();
         }
+    }
+
+    /// Whether the wait for `goal` ends within `patience`.
+    fn poll(&self, goal: usize, patience: Duration, pause: impl Fn()) -> bool {
+        let mut start = None;
+        while self.is_short_of(goal) {
+            if start.get_or_insert_with(Instant::now).elapsed() > patience {
+                return false;
+            }
+            pause();
+        }
+        true
+    }
+
+    fn sleep(&self, goal: usize) {
+        self.sleepers.fetch_add(1, SeqCst);
+        drop(
+            self.bell
+                .wait_while(lock(&self.bed), |()| self.is_short_of(goal)),
+        );
+        self.sleepers.fetch_sub(1, SeqCst);
     }
 
     fn wake(&self) {
@@ -131,5 +149,40 @@ impl Drop for Alarm<'_> {
             self.0.abandoned.store(true, SeqCst);
             self.0.wake();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_task_runs_once_and_after_the_phase_before() {
+        let log = Mutex::new(Vec::new());
+        in_lockstep(200, 5, |phase, shard| {
+            if (phase + shard) % 97 == 0 {
+                // Long enough for the others to fall asleep.
+                thread::sleep(3 * YIELD);
+            }
+            lock(&log).push((phase, shard));
+        });
+        let mut log = lock(&log);
+        assert!(log.is_sorted_by_key(|(phase, _)| phase));
+        log.sort_unstable();
+        assert_eq!(
+            *log,
+            Vec::from_iter((0..1000).map(|task| (task / 5, task % 5)))
+        );
+    }
+
+    #[test]
+    #[should_panic]
+    fn a_panic_in_one_shard_ends_the_call() {
+        in_lockstep(10, 3, |phase, shard| {
+            if (phase, shard) == (4, 2) {
+                thread::sleep(10 * YIELD);
+                panic!("a broken shard");
+            }
+        });
     }
 }

@@ -7,7 +7,8 @@ use genboost_boost::{Error, Optimizer, Result};
 use super::InstructionSet;
 use super::panels::Panels;
 use super::prefetch::{Lookahead, prefetch};
-use super::product::{Finish, Product};
+use super::product::Product;
+use super::tile::Finish;
 use super::vector::{Lanes, Vector};
 
 const ADAM_EPSILON: f32 = 1e-8;

@@ -1,0 +1,134 @@
+//! One timed fit.
+
+use std::hint::black_box;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use genboost_boost::{
+    Booster, Engine, Error, Examples, Model, Observer, Progress, Settings, Shape, Training,
+};
+use genboost_cpu::CpuEngine;
+use genboost_models::TorchEngine;
+use ndarray::{ArrayView2, s};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::rows::Exported;
+
+/// The test rows whose scores are in the answer.
+const SHOWN_ROWS: usize = 64;
+/// The calls over which the prediction of one row is timed.
+const SINGLE_CALLS: usize = 200;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fit {
+    data: Exported,
+    settings: Settings,
+    threads: usize,
+    /// Asks for the libtorch engine, on this device.
+    device: Option<String>,
+    /// The height, width and channels of a row.
+    image: Option<[usize; 3]>,
+    memory: Option<u64>,
+    /// Ends the fit after the first few steps of this round.
+    stop_in_round: Option<usize>,
+    #[serde(default)]
+    predict: bool,
+}
+
+impl Fit {
+    pub fn run(self) -> Result<Value> {
+        let (features, labels) = self.data.read(&self.data.train)?;
+        let (test_features, test_labels) = self.data.read(&self.data.test)?;
+        let mut train = Examples::new(features.view(), labels.view(), self.data.classes)?;
+        if let Some([height, width, channels]) = self.image {
+            train = train.images(Shape::new(height, width, channels))?;
+        }
+        let cpu = CpuEngine::new(self.threads);
+        let engine: Arc<dyn Engine> = match &self.device {
+            Some(device) => Arc::new(TorchEngine::new(device.parse()?, self.threads)?),
+            None => Arc::new(cpu.clone()),
+        };
+        if self.device.is_some() && self.image.is_none() {
+            // As on PyTorch's side, starting the device is not timed.
+            let mut brief = self.settings.clone();
+            (brief.rounds, brief.epochs) = (2, 1);
+            let few = Examples::new(test_features.view(), test_labels.view(), self.data.classes)?;
+            Booster::new(brief, engine.clone())?.train(Training::new(few))?;
+        }
+        let booster = Booster::new(self.settings, engine.clone())?;
+
+        let start = Instant::now();
+        let mut clock = Clock {
+            round_start: start,
+            steps_seconds: Vec::new(),
+            stop_in_round: self.stop_in_round,
+        };
+        let training = Training::new(train)
+            .observer(&mut clock)
+            .memory(self.memory.unwrap_or(u64::MAX));
+        let model = match booster.train(training) {
+            Err(Error::Memory { needed, .. }) => return Ok(json!({ "needed": needed })),
+            fitted => fitted?,
+        };
+        let seconds = start.elapsed().as_secs_f64();
+
+        let scores = model.scores_with(&*engine, test_features.view(), model.best_round())?;
+        let classes = model.classify_with(&*engine, test_features.view())?;
+        let right = classes.iter().zip(&test_labels).filter(|(a, b)| a == b);
+        let mut answer = json!({
+            "engine": engine.name(),
+            "seconds": seconds,
+            "steps_seconds": clock.steps_seconds,
+            "loss": model.reports().last().map(|report| report.train.loss),
+            "accuracy": right.count() as f64 / test_labels.len() as f64,
+            "scores": Vec::from_iter(scores.rows().into_iter().take(SHOWN_ROWS).flatten()),
+        });
+        if self.predict {
+            let predictor = cpu.predictor(&model)?;
+            let time =
+                |rows: ArrayView2<f32>, calls| best_seconds(calls, || Ok(predictor.scores(rows)?));
+            answer["batch_seconds"] = time(test_features.view(), 1)?.into();
+            answer["row_seconds"] = time(test_features.slice(s![..1, ..]), SINGLE_CALLS)?.into();
+        }
+        Ok(answer)
+    }
+}
+
+/// The time of one call, from the best of three runs of `calls`.
+fn best_seconds<T>(calls: usize, call: impl Fn() -> Result<T>) -> Result<f64> {
+    (0..3).try_fold(f64::INFINITY, |best, _| {
+        let start = Instant::now();
+        for _ in 0..calls {
+            black_box(call()?);
+        }
+        Ok(best.min(start.elapsed().as_secs_f64() / calls as f64))
+    })
+}
+
+struct Clock {
+    round_start: Instant,
+    /// By round, the time from its start to its last step.
+    steps_seconds: Vec<f64>,
+    stop_in_round: Option<usize>,
+}
+
+impl Observer for Clock {
+    fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
+        self.steps_seconds.truncate(progress.round - 1);
+        self.steps_seconds
+            .push(self.round_start.elapsed().as_secs_f64());
+        match self.stop_in_round == Some(progress.round) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    }
+
+    fn round_finished(&mut self, _: &Model) -> ControlFlow<()> {
+        self.round_start = Instant::now();
+        ControlFlow::Continue(())
+    }
+}

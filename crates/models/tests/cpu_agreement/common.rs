@@ -1,0 +1,1 @@
+../../../cpu/tests/cpu/common.rs
