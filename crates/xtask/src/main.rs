@@ -19,6 +19,7 @@ Usage: cargo xtask COMMAND
 Commands, each of which first sets up what is missing:
   reproduce [ARGS]       Train the paper's methods and print its tables (see `reproduce --help`)
   test [ARGS]            Run the tests; ARGS go to `cargo test --workspace`
+  bench [NAME] [ARGS]    Time genboost beside its peers (see docs/performance.md)
   install --root DIR     Put the programs in DIR/bin
   python SCRIPT [ARGS]   Run a Python script that imports torch, numpy or xgboost
   setup                  Only set up libtorch and XGBoost
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
     let outcome = match (command.to_str(), args) {
         (Some("reproduce"), _) => commands::reproduce::run(args),
         (Some("test"), _) => commands::test::run(args),
+        (Some("bench"), _) => commands::bench::run(args),
         (Some("help" | "--help" | "-h"), _) => return help(),
         (_, [flag]) if flag == "--help" || flag == "-h" => return help(),
         (Some("install"), _) => commands::install::run(args),

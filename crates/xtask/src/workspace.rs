@@ -19,7 +19,7 @@ use crate::wheels;
 const PACKAGE_VARIABLES: [&str; 2] = ["CARGO_PKG_", "CARGO_MANIFEST_"];
 
 pub struct Workspace {
-    root: PathBuf,
+    pub root: PathBuf,
     pub libtorch: Libtorch,
     /// XGBoost's library, or why there is none.
     pub xgboost: Result<PathBuf>,

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+pub mod bench;
 pub mod install;
 pub mod python;
 pub mod reproduce;

@@ -49,6 +49,24 @@ fn python_sees_the_cache_and_must_match_its_wheel() {
 }
 
 #[test]
+fn bench_hands_its_script_the_program_and_the_arguments() {
+    let sandbox = Sandbox::new();
+    let program = sandbox.path("my target/bench");
+    for (args, script) in [
+        (&["bench", "-x"][..], "dense"),
+        (&["bench", "gpu", "-x"], "gpu"),
+    ] {
+        let (stdout, _) = finish(&mut sandbox.xtask(args), 0);
+        let call = format!(
+            "benchmarks/{script}.py --program {} -x with",
+            program.display()
+        );
+        assert!(stdout.contains(&call), "{stdout}");
+    }
+    assert_says(&mut sandbox.xtask(&["bench", "dens"]), 1, "use dense, ");
+}
+
+#[test]
 fn help_and_mistakes_install_nothing() {
     let sandbox = Sandbox::new();
     assert!(
