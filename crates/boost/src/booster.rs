@@ -10,6 +10,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result, require};
 use crate::examples::Examples;
 use crate::frozen::Frozen;
+use crate::guarantee::rows_of_round;
 use crate::memory::Budget;
 use crate::method::{Composition, Method};
 use crate::model::{Model, Report};
@@ -151,6 +152,7 @@ impl Booster {
         }
         while !self.is_finished(&model) {
             let number = model.reports.len() + 1;
+            let rows = rows_of_round(settings, examples.rows(), number);
             let mut round = Round {
                 number,
                 rounds,
@@ -158,6 +160,7 @@ impl Booster {
                 plan: &plan,
                 engine,
                 examples: examples.reborrow(),
+                rows: &rows,
                 frozen: &mut frozen,
                 observer: &mut *observer,
                 rng: round_generator(settings.seed, number),
@@ -184,6 +187,10 @@ impl Booster {
                 .map(|report| report.edge)
                 .unwrap_or_default();
             let edge = edge_before.next(scores_before.view(), scores.view(), &examples);
+            let batch = settings.guarantee.map(|guarantee| {
+                let previous = model.heads.last();
+                guarantee.measure(&examples, &rows, previous, [&scores_before, &scores])
+            });
             model.heads.push(head);
             model.reports.push(Report {
                 round: number,
@@ -193,6 +200,7 @@ impl Booster {
                     .map(|(scores, rows)| settings.loss.score(scores.view(), &rows)),
                 edge,
                 cut_short,
+                batch: batch.transpose()?,
             });
             scores_before = scores;
 
@@ -219,6 +227,9 @@ impl Booster {
             }
         };
         let plan = Plan::new(&*self.composition, &self.settings, input)?;
+        if let Some(guarantee) = self.settings.guarantee {
+            guarantee.check_fit(&self.settings, &*self.composition, examples)?;
+        }
         let mut model = Model::empty(input, examples.classes, self.settings.clone());
         if let Some(earlier) = earlier {
             model = model.continued_from(earlier)?;

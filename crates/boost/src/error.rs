@@ -64,6 +64,8 @@ pub enum Error {
     #[error("the weak learner failed: {0}")]
     WeakLearner(Box<dyn std::error::Error + Send + Sync>),
     #[error(transparent)]
+    Theory(#[from] genboost_theory::Error),
+    #[error(transparent)]
     Linfa(#[from] linfa::Error),
 }
 

@@ -6,7 +6,7 @@ use crate::error::{Error, Result, expect_count, require};
 use crate::shape::Shape;
 
 /// Far above real use, and low enough that a stray label cannot cause a huge allocation.
-const MAX_CLASSES: usize = 1_000_000;
+pub(crate) const MAX_CLASSES: usize = 1_000_000;
 
 /// Rows of finite features, each with a class counted from 0.
 #[derive(Clone, Copy, Debug)]

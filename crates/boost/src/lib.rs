@@ -8,6 +8,8 @@
 //!   through [`Booster::train`] or linfa's `Fit`.
 //! - The [`Model`] is plain weights. It predicts at any round, with or without an engine,
 //!   and is saved as one safetensors file, an [`Archive`].
+//! - [`Evidence`] gives a [`Certificate`] of the error, [`Model::diagnose`] each round's edge and
+//!   margins, and a [`Guarantee`] a fit for which Theorem 4.1 holds.
 //! - [`Composition`] and [`WeakLearner`] plug in a wiring or a block of your own.
 //!
 //! ```
@@ -30,11 +32,14 @@ pub mod recipe;
 
 mod archive;
 mod booster;
+mod certificate;
+mod diagnosis;
 mod edge;
 mod error;
 mod examples;
 mod frozen;
 mod gradient_greedy;
+mod guarantee;
 mod init;
 mod linfa_traits;
 mod loss;
@@ -54,10 +59,13 @@ mod weak_learner;
 
 pub use archive::Archive;
 pub use booster::{Booster, Training};
+pub use certificate::{BoundKind, Certificate, Claim, Evidence, Fitted, Omission};
+pub use diagnosis::Diagnosis;
 pub use edge::Edge;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use examples::Examples;
+pub use guarantee::{BatchReport, Guarantee, Regret};
 pub use linfa_traits::NO_CLASS;
 pub use loss::{Loss, Score};
 pub use method::{Composition, Method, Reads, Wiring};

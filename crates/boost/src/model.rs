@@ -7,6 +7,7 @@ use crate::edge::Edge;
 use crate::engine::{Evaluator, Layers};
 use crate::error::{Error, Result, expect_count};
 use crate::examples::{Examples, check_finite};
+use crate::guarantee::BatchReport;
 use crate::loss::{Score, best_class};
 use crate::method::Method;
 use crate::network::{Head, Stage};
@@ -42,6 +43,9 @@ pub struct Report {
     pub edge: Edge,
     /// Whether an observer ended the round before its last epoch.
     pub cut_short: bool,
+    /// What the round did on its own batch, if the fit had a [`Guarantee`](crate::Guarantee).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub batch: Option<BatchReport>,
 }
 
 impl Model {
@@ -159,7 +163,8 @@ impl Model {
         if (earlier.input, earlier.classes) != (self.input, self.classes) {
             return Err(Error::Resume("other columns or classes"));
         }
-        if earlier.settings.method != Method::EndToEnd {
+        // Under a guarantee the number of rounds decides each round's batch.
+        if earlier.settings.method != Method::EndToEnd && earlier.settings.guarantee.is_none() {
             earlier.settings.rounds = self.settings.rounds;
         }
         if earlier.settings != self.settings {

@@ -7,10 +7,11 @@ use rand::Rng;
 use rand::seq::{SliceRandom, index};
 use rand_chacha::ChaCha8Rng;
 
-use crate::engine::{Engine, Objective, Problem, Steps};
+use crate::engine::{Engine, Objective, Problem, Steps, Trainer};
 use crate::error::{Error, Result};
 use crate::examples::Examples;
 use crate::frozen::Frozen;
+use crate::guarantee::STEPS_BETWEEN_PROJECTIONS;
 use crate::init;
 use crate::network::{Block, Conv, Dense, Head, Rescale, Stage};
 use crate::observer::{Observer, Progress};
@@ -31,6 +32,8 @@ pub(crate) struct Round<'a, 'f> {
     pub(crate) plan: &'a Plan,
     pub(crate) engine: &'a dyn Engine,
     pub(crate) examples: Examples<'a>,
+    /// Those of the examples that the round trains on.
+    pub(crate) rows: &'a [usize],
     pub(crate) frozen: &'a mut Frozen<'f>,
     pub(crate) observer: &'a mut dyn Observer,
     pub(crate) rng: ChaCha8Rng,
@@ -133,22 +136,38 @@ impl Round<'_, '_> {
         goal: &Goal,
     ) -> Result<()> {
         let settings = self.settings;
-        let mut order = Vec::from_iter(0..self.examples.rows());
+        let mut order = self.rows.to_vec();
         let batch_size = settings.batch_size.min(order.len());
         let widest = self.plan.widest(frozen.len() + stages.len());
         let [head_dropout, input_dropout] = [settings.dropout, settings.input_dropout]
             .map(|share| init::dropout_table(share, widest, &mut self.rng));
-        let mut trainer = self.engine.trainer(&Problem {
-            frozen_layers: frozen.len() + 1,
-            stages,
-            head,
-            objective: goal.objective,
-            optimizer: settings.optimizer,
-            weight_decay: settings.weight_decay,
-            batch_size,
-            head_dropout: head_dropout.as_deref(),
-            input_dropout: input_dropout.as_deref(),
-        })?;
+        let engine = self.engine;
+        let trainer_from = |stages: &[Stage], head: &Head| {
+            engine.trainer(&Problem {
+                frozen_layers: frozen.len() + 1,
+                stages,
+                head,
+                objective: goal.objective,
+                optimizer: settings.optimizer,
+                weight_decay: settings.weight_decay,
+                batch_size,
+                head_dropout: head_dropout.as_deref(),
+                input_dropout: input_dropout.as_deref(),
+            })
+        };
+        let mut trainer = trainer_from(stages, head)?;
+        let finish_run = |trainer: &dyn Trainer, stages: &mut [Stage], head: &mut Head| {
+            trainer.store(stages, head)?;
+            if let Some(guarantee) = settings.guarantee {
+                guarantee.project(stages, head);
+            }
+            Ok(())
+        };
+        // An engine cannot project, so under a guarantee the optimiser restarts after each short run.
+        let run_steps = settings
+            .guarantee
+            .map_or(usize::MAX, |_| STEPS_BETWEEN_PROJECTIONS);
+        let mut steps_left_in_run = run_steps;
         let total_steps = settings
             .epochs
             .saturating_mul(order.len().div_ceil(batch_size));
@@ -159,7 +178,13 @@ impl Round<'_, '_> {
             order.shuffle(&mut self.rng);
             let mut left = &order[..];
             while !left.is_empty() {
-                let rates = schedule.ahead(at_once.min(left.len().div_ceil(batch_size)));
+                if steps_left_in_run == 0 {
+                    finish_run(&*trainer, stages, head)?;
+                    (trainer, steps_left_in_run) = (trainer_from(stages, head)?, run_steps);
+                }
+                let most = at_once.min(steps_left_in_run);
+                let rates = schedule.ahead(most.min(left.len().div_ceil(batch_size)));
+                steps_left_in_run -= rates.len();
                 let rows;
                 (rows, left) = left.split_at(left.len().min(rates.len() * batch_size));
                 let losses =
@@ -174,7 +199,7 @@ impl Round<'_, '_> {
                 }
             }
         }
-        trainer.store(stages, head)
+        finish_run(&*trainer, stages, head)
     }
 
     fn with_steps<T>(

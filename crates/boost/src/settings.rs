@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, require};
+use crate::guarantee::Guarantee;
 use crate::loss::Loss;
 use crate::method::Method;
 use crate::network::Activation;
@@ -69,6 +70,9 @@ pub struct Settings {
     pub normalize: bool,
     /// Decides the starting weights, the order of the rows and the dropout.
     pub seed: u64,
+    /// Train within the assumptions of Theorem 4.1: see [`Settings::guaranteed`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guarantee: Option<Guarantee>,
 }
 
 /// The weak feature transformers that an engine trains.
@@ -157,6 +161,7 @@ impl Default for Settings {
             carry_head: false,
             normalize: false,
             seed: 0,
+            guarantee: None,
         }
     }
 }
@@ -196,6 +201,9 @@ impl Settings {
         }
         if let Schedule::Cosine { warmup } = self.schedule {
             share("warmup", warmup)?;
+        }
+        if let Some(guarantee) = self.guarantee {
+            guarantee.check(self)?;
         }
         self.check_combinations()
     }

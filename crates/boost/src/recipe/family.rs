@@ -16,6 +16,7 @@ pub(super) struct Family {
 }
 
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a job has only a few")]
 pub(super) enum Learner {
     Network {
         settings: Settings,

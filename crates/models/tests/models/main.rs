@@ -3,10 +3,13 @@
 #![allow(clippy::unwrap_used, reason = "tests")]
 
 mod boosting;
+mod certificates;
 mod common;
 mod convolutions;
+mod diagnoses;
 mod files;
 mod gradients;
+mod guarantee;
 mod inputs;
 mod memory;
 mod plug_ins;

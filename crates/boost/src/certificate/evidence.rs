@@ -1,0 +1,223 @@
+//! What is known of a classifier and some rows, and which bounds that allows.
+
+use genboost_theory::{HoldOut, Margins};
+use ndarray::{ArrayView1, ArrayView2};
+
+use super::head::HeadEvidence;
+use super::votes::VoteEvidence;
+use super::{BoundKind, Certificate, Claim, Omission, Worked};
+use crate::engine::Evaluator;
+use crate::error::{Result, require};
+use crate::examples::Examples;
+use crate::model::Model;
+
+/// How a classifier did on some rows, and what those rows had to do with its training.
+///
+/// Unless told otherwise, the rows had no part in training it, scaling its input or choosing it.
+///
+/// ```
+/// use genboost_boost::Evidence;
+///
+/// let certificate = Evidence::of_errors(200, 5000)?.certify(0.05)?;
+/// assert!(certificate.best().is_some_and(|best| (0.044..0.045).contains(&best.value)));
+/// # Ok::<(), genboost_boost::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Evidence {
+    rows: usize,
+    errors: usize,
+    structure: Structure,
+    fitted: Fitted,
+    candidates: usize,
+}
+
+/// How much of the classifier was fitted to the rows that certify it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fitted {
+    /// None of it.
+    #[default]
+    Nothing,
+    /// Only a network's head, or only the weights of a vote.
+    LastLayer,
+    /// Its features or voters too.
+    Everything,
+}
+
+#[derive(Clone, Debug)]
+enum Structure {
+    Unknown,
+    Head(HeadEvidence),
+    Votes(VoteEvidence),
+}
+
+/// A bound, waiting for its share of `delta`.
+type Formula<'a> = Box<dyn Fn(f64) -> Result<Worked> + 'a>;
+
+impl Evidence {
+    /// Any classifier, which made `errors` mistakes in `rows` rows.
+    pub fn of_errors(errors: usize, rows: usize) -> Result<Self> {
+        require(rows > 0, "rows", rows, "at least 1")?;
+        require(errors <= rows, "errors", errors, "at most the rows")?;
+        Ok(Self {
+            rows,
+            errors,
+            structure: Structure::Unknown,
+            fitted: Fitted::default(),
+            candidates: 1,
+        })
+    }
+
+    /// Any classifier, from its scores or probabilities, rows by classes. A tie is an error.
+    pub fn of_scores(scores: ArrayView2<f32>, labels: ArrayView1<usize>) -> Result<Self> {
+        Self::of_margins(&Margins::from_scores(scores, labels)?)
+    }
+
+    /// A boosted network at its [best round](Model::best_round). If these rows chose that round
+    /// as validation rows, say so with [`chosen_among`](Self::chosen_among).
+    pub fn of_model(model: &Model, evaluator: &dyn Evaluator, examples: Examples) -> Result<Self> {
+        let head = HeadEvidence::measure(model, evaluator, examples)?;
+        let mut evidence = Self::of_margins(&head.margins)?;
+        evidence.structure = Structure::Head(head);
+        Ok(evidence)
+    }
+
+    /// A weighted vote. `votes` is rows by voters and holds classes, and `weights` are positive.
+    ///
+    /// Every voter that could have been given weight must be listed.
+    pub fn of_votes(
+        votes: ArrayView2<usize>,
+        weights: &[f64],
+        labels: ArrayView1<usize>,
+        classes: usize,
+    ) -> Result<Self> {
+        let votes = VoteEvidence::count(votes, weights, labels, classes)?;
+        let mut evidence = Self::of_margins(&votes.margins)?;
+        evidence.structure = Structure::Votes(votes);
+        Ok(evidence)
+    }
+
+    fn of_margins(margins: &Margins) -> Result<Self> {
+        Self::of_errors(margins.errors() as usize, margins.as_slice().len())
+    }
+
+    /// States that the voters are trees of these `depths`, which cut one of `features` columns at
+    /// a time. `max_depth` is the limit that was set before seeing the rows.
+    pub fn trees(mut self, depths: &[usize], max_depth: usize, features: usize) -> Result<Self> {
+        let is_vote = matches!(self.structure, Structure::Votes(_));
+        require(is_vote, "evidence", "not a vote", "a vote to have trees")?;
+        if let Structure::Votes(votes) = &mut self.structure {
+            votes.set_trees(depths, max_depth, features)?;
+        }
+        Ok(self)
+    }
+
+    /// States that these rows trained that much of the classifier.
+    pub fn fitted(mut self, fitted: Fitted) -> Self {
+        self.fitted = fitted;
+        self
+    }
+
+    /// States that these rows picked the classifier from so many, such as a fit's rounds, none of
+    /// which they shaped in any other way. Each takes an equal share of `delta`.
+    pub fn chosen_among(mut self, candidates: usize) -> Self {
+        self.candidates = candidates;
+        self
+    }
+
+    /// The bounds that all hold with probability at least `1 - delta`.
+    pub fn certify(&self, delta: f64) -> Result<Certificate> {
+        let is_probability = delta > 0.0 && delta < 1.0;
+        require(is_probability, "delta", delta, "above 0 and below 1")?;
+        let candidates = self.candidates;
+        require(candidates > 0, "candidates", candidates, "at least 1")?;
+
+        let (mut formulas, mut omissions) = (Vec::new(), Vec::new());
+        for bound in BoundKind::ALL {
+            match self.formula(bound) {
+                Ok(formula) => formulas.push((bound, formula)),
+                Err(reason) => omissions.push(Omission {
+                    bound,
+                    reason: reason.to_owned(),
+                }),
+            }
+        }
+        // The hold-out bound is nearly always the least, so it gets as much as the rest together.
+        let others = formulas.len().saturating_sub(1).max(1) as f64;
+        let stake = |bound: BoundKind| match bound {
+            BoundKind::HoldOut => others,
+            _ => 1.0,
+        };
+        let stakes: f64 = formulas.iter().map(|(bound, _)| stake(*bound)).sum();
+        let claim = |(bound, formula): &(BoundKind, Formula)| {
+            let share = delta * stake(*bound) / stakes / candidates as f64;
+            let (worked, detail) = formula(share)?;
+            Ok(Claim {
+                bound: *bound,
+                value: worked.total(),
+                terms: worked.terms().to_vec(),
+                delta: share,
+                derived_here: worked.is_derived_here(),
+                detail,
+            })
+        };
+        Ok(Certificate {
+            rows: self.rows,
+            errors: self.errors,
+            delta,
+            claims: formulas.iter().map(claim).collect::<Result<_>>()?,
+            omissions,
+        })
+    }
+
+    /// A bound, or why it does not apply. That never depends on the rows' values, so the shares of
+    /// `delta` are fixed before the rows are seen.
+    fn formula(&self, bound: BoundKind) -> Result<Formula<'_>, &'static str> {
+        use BoundKind::*;
+        use Structure::{Head, Votes};
+
+        let unseen = self.fitted != Fitted::Everything;
+        Ok(match (bound, &self.structure) {
+            (HoldOut, _) if self.fitted == Fitted::Nothing => Box::new(|d| self.hold_out(d)),
+            (HoldOut, _) => return Err("the classifier was fitted to these rows"),
+
+            (Margin, Head(head)) if unseen => Box::new(|d| head.margin(d)),
+            (HeadNorm, Head(head)) if unseen => Box::new(|d| head.norm(d)),
+            (GaussianHead, Head(head)) if unseen => Box::new(|d| head.gaussian(d)),
+            (Margin | HeadNorm | GaussianHead, Head(_)) => {
+                return Err("the features under the head were learnt from these rows");
+            }
+            (HeadNorm | GaussianHead, _) => return Err("it needs one network with a linear head"),
+
+            (Margin, Votes(votes)) if unseen => Box::new(|d| votes.margin_of_voters(d)),
+            (Margin, Votes(votes)) if votes.are_trees() => Box::new(|d| votes.margin_of_trees(d)),
+            (Families, Votes(votes)) if votes.are_trees() => Box::new(|d| votes.families(d)),
+            (Families, _) => return Err("it needs a vote of trees with known depths"),
+
+            (FirstOrderVote, Votes(votes)) if unseen => Box::new(|d| votes.first_order(d)),
+            (TandemVote, Votes(votes)) if unseen => Box::new(|d| votes.tandem(d)),
+            (DirichletVote, Votes(votes)) if unseen => Box::new(|d| votes.dirichlet(d)),
+            (Margin | FirstOrderVote | TandemVote | DirichletVote, Votes(_)) => {
+                return Err("the voters were trained on these rows");
+            }
+            (FirstOrderVote | TandemVote | DirichletVote, _) => {
+                return Err("it needs a vote in which each voter names one class");
+            }
+
+            (Margin, _) => return Err("it needs one network with a linear head, or a vote"),
+            (Regret, _) => {
+                return Err("it bounds the excess loss of a guaranteed fit, not the error");
+            }
+        })
+    }
+
+    fn hold_out(&self, delta: f64) -> Result<Worked> {
+        let inputs = HoldOut {
+            errors: self.errors as u64,
+            samples: self.rows as u64,
+            delta,
+        };
+        Ok((inputs.bound()?, "exact binomial tail".to_owned()))
+    }
+}
