@@ -49,6 +49,12 @@ pub enum Error {
         /// The value's column.
         column: usize,
     },
+    /// DeepBoost could not take its first step.
+    #[error("no tree lowers DeepBoost's objective: the penalties are too high, or no cut helps")]
+    NoUsefulTree,
+    /// A formula of DeepBoost overflowed.
+    #[error(transparent)]
+    Theory(#[from] genboost_theory::Error),
     /// XGBoost is not installed.
     #[error(
         "XGBoost was not found (looked for {searched:?}): run `cargo xtask setup` in genboost's \

@@ -1,9 +1,10 @@
 //! The classifiers that generalized boosting is compared with.
 //!
 //! - [`AdaBoostParams`] runs linfa's SAMME over linfa's trees or over one-hidden-layer networks.
+//! - [`DeepBoostParams`] runs multi-class DeepBoost, which charges each tree for its complexity.
 //! - [`XgBoostParams`] runs the real XGBoost, whose shared library is loaded on first use.
 //!
-//! Both implement linfa's `Fit`, and their models implement linfa's `Predict` and [`Ensemble`],
+//! All implement linfa's `Fit`, and their models implement linfa's `Predict` and [`Ensemble`],
 //! which checks its input and predicts after any round. Labels are any `usize` values.
 //!
 //! ```
@@ -19,6 +20,7 @@
 //! ```
 
 mod adaboost;
+mod deepboost;
 mod ensemble;
 mod error;
 mod linfa_traits;
@@ -26,6 +28,8 @@ mod schema;
 mod xgboost;
 
 pub use adaboost::{AdaBoost, AdaBoostParams};
+pub use deepboost::{Ballot, DeepBoost, DeepBoostParams};
 pub use ensemble::Ensemble;
 pub use error::{Error, Result};
+pub use genboost_theory::DeepBoostObjective;
 pub use xgboost::{XgBoost, XgBoostParams};

@@ -5,7 +5,10 @@ use linfa::DatasetBase;
 use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, ArrayBase, Data, Ix1, Ix2};
 
-use crate::{AdaBoost, AdaBoostParams, Ensemble, Error, Result, XgBoost, XgBoostParams};
+use crate::{
+    AdaBoost, AdaBoostParams, DeepBoost, DeepBoostParams, Ensemble, Error, Result, XgBoost,
+    XgBoostParams,
+};
 
 macro_rules! implement_linfa_traits {
     ($params:ty => $model:ty) => {
@@ -41,4 +44,5 @@ macro_rules! implement_linfa_traits {
 }
 
 implement_linfa_traits!(AdaBoostParams => AdaBoost);
+implement_linfa_traits!(DeepBoostParams => DeepBoost);
 implement_linfa_traits!(XgBoostParams => XgBoost);

@@ -38,6 +38,10 @@ impl Schema {
         self.labels.len()
     }
 
+    pub(crate) fn label(&self, class: usize) -> usize {
+        self.labels[class]
+    }
+
     pub(crate) fn check(&self, x: ArrayView2<f32>) -> Result<()> {
         if x.ncols() != self.features {
             return Err(Error::FeatureCount {

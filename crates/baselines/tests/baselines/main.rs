@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod adaboost;
+mod deepboost;
 mod inputs;
 mod networks;
 mod xgboost;
