@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use genboost::{Device, EngineChoice};
 
 use crate::data_command;
-use crate::fit::EngineChoice;
 use crate::study::selection::Selection;
 
 /// Regenerates the tables of Generalized Boosting (Suggala, Liu and Ravikumar, 2020).
@@ -60,7 +60,7 @@ pub struct Options {
     /// The folder for records and tables [default: reproduce-out/SCALE, ignored by git]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// List the missing runs with estimates of time and memory, and change nothing
+    /// List the missing runs with estimates of time and memory, and train nothing
     #[arg(long)]
     pub dry_run: bool,
     /// Where the runs go
@@ -72,7 +72,7 @@ pub struct Options {
     /// Threads for each fit [default: the cores, divided by --jobs; on Slurm, 1]
     #[arg(long, value_name = "N", help_heading = "Resources")]
     pub threads: Option<NonZero<u16>>,
-    /// What trains the networks; auto takes cpu for dense blocks on a CPU, and else torch
+    /// What trains the networks: cpu, torch, or auto, which takes cpu for dense blocks on a CPU
     #[arg(long, default_value = "auto", help_heading = "Resources")]
     pub engine: EngineChoice,
     /// Where networks train: auto, cpu, cuda or cuda:N. All jobs share it
@@ -82,7 +82,7 @@ pub struct Options {
         default_value = "auto",
         help_heading = "Resources"
     )]
-    pub device: String,
+    pub device: Device,
     /// Memory for all fits together, such as 8GB; on Slurm, for each job [default: 3/4 of what is free]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Resources")]
     pub memory: Option<u64>,

@@ -14,7 +14,7 @@ fn unknown_names_list_the_valid_ones() {
         ("--table 1 --dataset letter", "sim1, sim2, sim3"),
         ("--table 3 --method dense", "std-random, dense-random"),
         ("--jobs 0", "--jobs"),
-        ("--engine gpu", "auto, cpu, torch"),
+        ("--engine gpu", "auto, cpu or torch"),
         ("--engine cpu --dataset cifar10", "convolutions"),
         ("--memory 8", "with its unit"),
         ("--partition long", "--on slurm"),

@@ -148,4 +148,34 @@ mod kills {
         );
         assert_ne!(sandbox.cell("sim1", "std")["accuracy"], "");
     }
+
+    #[test]
+    fn a_killed_run_resumes_at_its_last_round_and_ends_as_an_unbroken_one() {
+        // Seconds of work, as a run leaves its first checkpoint after one.
+        let long = TINY.replace("train_rows = 300", "train_rows = 20_000")
+            + "[[settings]]\nmethods = [\"std\"]\nrounds = 30\nwidth = 128\nepochs = 12\n\
+               step = { constant = 0.1 }\nfixed_rounds = true";
+        let flags = "--method std --threads 1";
+        let sandbox = Sandbox::with_experiment(&long);
+        let checkpoints = || {
+            let files = std::fs::read_dir(sandbox.path("out/scratch/checkpoints"));
+            let paths = files.into_iter().flatten().map(|file| file.unwrap().path());
+            paths
+                .filter(|path| path.extension().is_some_and(|e| e == "safetensors"))
+                .count()
+        };
+        let mut command =
+            sandbox.command(&format!("--experiment experiment.toml --out out {flags}"));
+        let harness = Harness(command.stderr(Stdio::null()).spawn().unwrap());
+        wait_for("a checkpoint", |_| (checkpoints() > 0).then_some(()));
+        drop(harness);
+
+        assert_has(&sandbox.experiment(flags).stderr, "resumed after round");
+        assert_eq!(checkpoints(), 0);
+        assert_eq!(sandbox.read("out/scratch/.gitignore"), "*\n");
+        let unbroken = Sandbox::with_experiment(&long);
+        unbroken.experiment(flags);
+        let scores = |sandbox: &Sandbox| sandbox.records().pop_first().unwrap().1["scores"].take();
+        assert_eq!(scores(&sandbox), scores(&unbroken));
+    }
 }

@@ -7,5 +7,9 @@ mod data_command;
 mod failures;
 mod protocol;
 mod records;
+mod report;
 mod sandbox;
+mod scales;
+#[cfg(target_os = "linux")]
+mod slurm;
 mod tables;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::sandbox::{Sandbox, TINY};
+use crate::sandbox::{Sandbox, TINY, assert_has};
 
 fn scores(record: &Value) -> Vec<f64> {
     let scores = record["scores"].as_array().unwrap();
@@ -91,4 +91,90 @@ fn the_same_seed_and_threads_give_the_same_records_with_one_job_or_two() {
         alone.values().filter(dense).map(scores).collect::<Vec<_>>(),
         reseeded.values().map(scores).collect::<Vec<_>>()
     );
+}
+
+#[test]
+fn one_search_serves_several_seeds_whose_mean_spread_and_interval_are_shown() {
+    let experiment = TINY.replace("test_rows = 100", "test_rows = 1000") + "seeds = 3";
+    let sandbox = Sandbox::with_experiment(&experiment);
+    sandbox.experiment("--method std --seed 5 --seeds 1");
+    assert_eq!(
+        sandbox.cell("sim1", "std")["note"],
+        "only 1 of 3 seeds have run"
+    );
+    sandbox.experiment("--method std --seed 5");
+
+    let mut finals: Vec<_> = sandbox.records().into_values().collect();
+    assert_eq!(finals.len(), 1 + 3);
+    finals.retain(|record| record["run"]["stage"] == "final");
+    finals.sort_by_key(|record| record["run"]["seed"].as_u64());
+    let seeds: Vec<_> = finals.iter().map(|record| &record["run"]["seed"]).collect();
+    assert_eq!(seeds, [5, 6, 7]);
+
+    let last: Vec<_> = finals.iter().map(|r| *scores(r).last().unwrap()).collect();
+    let mean = last.iter().sum::<f64>() / 3.0;
+    let spread = (last.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / 2.0).sqrt();
+    let cell = sandbox.cell("sim1", "std");
+    assert_eq!(cell["accuracy"], format!("{mean:.2}"));
+    assert_eq!(cell["spread"], format!("{spread:.2}"));
+    // Wilson's interval ends where the observed share is 1.96 standard errors away.
+    for (end, side) in [("low", 1.0), ("high", -1.0)] {
+        let share = cell[end].parse::<f64>().unwrap() / 100.0;
+        let errors = (mean / 100.0 - share) / (share * (1.0 - share) / 1000.0).sqrt();
+        assert!((errors - side * 1.96).abs() < 0.005, "{end}: {errors}");
+    }
+}
+
+#[test]
+fn fixed_rounds_skip_the_search_and_tables_share_identical_runs() {
+    let experiment = TINY.replace("sim1", "covtype-sample").replace(
+        "[\"std\", \"dense\"]",
+        "[\"cmplx\", \"increasing\"]\nfixed_rounds = true",
+    );
+    let listing = Sandbox::with_experiment(&experiment)
+        .experiment("--dry-run")
+        .stdout;
+    assert_has(&listing, "also: 1 runs");
+    assert_has(&listing, "(no search)");
+
+    let wrong_way = experiment.replace("increasing", "decreasing");
+    let refused = Sandbox::with_experiment(&wrong_way).try_experiment("");
+    assert_has(&refused.stderr, "needs a `growth` below 0");
+}
+
+#[test]
+fn table_3_shows_each_round_of_a_single_fit() {
+    let experiment = (TINY
+        .replace("sim1", "sim3")
+        .replace("rounds = 2", "rounds = 5"))
+    .replace("\"std\", \"dense\"", "\"dense-zero\"");
+    let sandbox = Sandbox::with_experiment(&experiment);
+    assert_has(&sandbox.experiment("--table 3").stdout, "No search");
+    let records: Vec<_> = sandbox.records().into_values().collect();
+    assert_eq!(records.len(), 1);
+    assert_eq!(records[0]["full_settings"]["first_block"], "zero");
+
+    let mut lines = sandbox.lines();
+    lines.retain(|line| line["method"] == "dense-zero");
+    let column = |name: &str| {
+        lines
+            .iter()
+            .map(|l| l[name].parse().unwrap())
+            .collect::<Vec<f64>>()
+    };
+    assert_eq!(column("accuracy"), scores(&records[0]));
+    assert_eq!(column("published"), [50.06, 61.76, 89.19, 93.17, 93.69]);
+}
+
+#[test]
+fn the_record_names_the_engine_that_was_chosen() {
+    for (flag, torch) in [("auto", false), ("cpu", false), ("torch", true)] {
+        let sandbox = Sandbox::with_experiment(&format!("{TINY}fixed_rounds = true"));
+        sandbox.experiment(&format!("--method std --engine {flag}"));
+        let record = sandbox.records().into_values().next().unwrap();
+        assert_eq!(
+            record["engine"].as_str().unwrap().starts_with("torch"),
+            torch
+        );
+    }
 }

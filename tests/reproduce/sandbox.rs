@@ -35,6 +35,17 @@ pub struct Finished {
     pub stderr: String,
 }
 
+impl Finished {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            code: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
+
 impl Sandbox {
     pub fn new() -> Self {
         Self(
@@ -80,18 +91,18 @@ impl Sandbox {
     }
 
     pub fn run(&self, arguments: &str) -> Finished {
-        let output = self.command(arguments).output().unwrap();
-        Finished {
-            code: output.status.code(),
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
-        }
+        Finished::of(&mut self.command(arguments))
     }
 
-    /// Runs the sandbox's experiment into `out`.
+    /// Runs the sandbox's experiment into `out`. Unless `arguments` choose, Tables 1 to 4.
     pub fn try_experiment(&self, arguments: &str) -> Finished {
+        let tables = if arguments.contains("--table") {
+            ""
+        } else {
+            "--table 1,2,3,4"
+        };
         self.run(&format!(
-            "--experiment experiment.toml --out out --device cpu {arguments}"
+            "--experiment experiment.toml --out out --device cpu {tables} {arguments}"
         ))
     }
 

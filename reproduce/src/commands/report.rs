@@ -29,6 +29,7 @@ pub fn run(options: &ReportOptions) -> Result<ExitCode> {
         "{} has no records; give the folder of a run with --out",
         folder.display()
     );
+    let replaced = experiment.is_some();
     let study = match experiment {
         Some(experiment) => Study::new(&folder, experiment)?,
         None => Study::reopen(&folder)?,
@@ -37,7 +38,9 @@ pub fn run(options: &ReportOptions) -> Result<ExitCode> {
     note_damage(&study);
     if !options.check {
         publish(&study, &options.selection, &options.docs)?;
-        study.keep_experiment()?;
+        if replaced {
+            study.keep_experiment()?;
+        }
         return Ok(ExitCode::SUCCESS);
     }
     let report = Report::new(&study, bounds::page(&folder)?)?;

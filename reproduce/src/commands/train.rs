@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{DEFAULT_OUT, bounds, conclude, dry_run, folder_for, note_damage, report};
 use crate::cli::{Options, Place, SlurmOptions};
-use crate::fit::{Resources, Setup, default_memory};
+use crate::fit::{Resources, Setup};
 use crate::local::runner;
 use crate::machine;
 use crate::progress::note;
@@ -111,15 +111,15 @@ fn share_out(options: &Options) -> (usize, Resources) {
     let jobs = (options.jobs).map_or((cores / threads.unwrap_or(1)).max(1), NonZero::get);
     let (default_threads, memory) = match options.on {
         Place::Local => {
-            let total = options.memory.unwrap_or_else(default_memory);
+            let total = options.memory.unwrap_or_else(genboost::default_memory);
             ((cores / jobs).max(1), Some(total / jobs as u64))
         }
         // Slurm kills a job that outgrows its memory, so a quarter is left for the program itself.
         Place::Slurm => (1, options.memory.map(|bytes| bytes / 4 * 3)),
     };
     let resources = Resources {
-        engine: options.engine,
-        device: options.device.clone(),
+        engine: options.engine.to_string(),
+        device: options.device.to_string(),
         threads: threads.unwrap_or(default_threads),
         memory,
     };
@@ -141,7 +141,7 @@ fn check_engine(options: &Options, experiment: &Experiment, resources: &Resource
     let checked = match options.on {
         Place::Local => resources.engine(conv).map(drop),
         // A login node need not have the GPU that its jobs get.
-        Place::Slurm => resources.check(conv),
+        Place::Slurm => resources.uses_torch(conv).map(drop),
     };
     checked.with_context(|| {
         format!(

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub use self::job::{Job, Setup};
 pub use self::recipe::{Recipe, Trees};
-pub use self::resources::{EngineChoice, Resources, default_memory};
+pub use self::resources::Resources;
 use crate::study::record::RoundScore;
 use crate::study::run::Learner;
 

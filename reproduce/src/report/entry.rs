@@ -65,7 +65,9 @@ impl<'a> Entry<'a> {
         let column = &LAYOUT.datasets[dataset];
         let source = study.manifest.datasets.get(dataset);
         let widest = |experiment: &Experiment| experiment.grid(dataset, method)?.widest();
-        let widths = widest(&study.experiment).zip(widest(paper));
+        // A row that the paper lacks is measured against `dense`.
+        let papers = widest(paper).or_else(|| paper.grid(dataset, "dense")?.widest());
+        let widths = widest(&study.experiment).zip(papers);
         let mut entry = Self {
             table,
             method,

@@ -5,7 +5,7 @@ use super::{Detail, Report, TITLE};
 use crate::study::layout::Kind;
 
 /// As many columns of accuracies as fit the page.
-const COLUMNS: usize = 5;
+const COLUMNS: usize = 4;
 
 const PREAMBLE: &str = r"\documentclass{article}
 \usepackage[a4paper,margin=18mm]{geometry}

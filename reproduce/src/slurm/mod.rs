@@ -21,7 +21,7 @@ use crate::store::{Store, scratch, write_atomically};
 use crate::study::protocol::{Cell, Standing};
 
 /// Paths reach a job as this script's arguments, so no character in them needs quoting.
-const SCRIPT: &str = "#!/bin/sh\ncd \"$1\" && shift && exec \"$@\"\n";
+const SCRIPT: &str = "#!/bin/sh\nexec \"$@\"\n";
 const SCRIPT_NAME: &str = "job.sh";
 
 /// Submits what is neither done nor queued. Returns whether any job is now under way.
@@ -61,7 +61,7 @@ pub fn submit(
     let name = job_name(&folder, "tables", &[]);
     let command = ["report".into(), "--out".into(), folder.clone().into()];
     let after = &queued.searches | &queued.finals;
-    let job = cluster.job(&name, &["--output=%x.log".to_owned()], &after, &command)?;
+    let job = cluster.job(&name, &[], &after, &command)?;
     note(&format!(
         "Submitted job {job}: the tables. They will be in {}, and the logs in its scratch/slurm.",
         folder.display()
@@ -163,7 +163,6 @@ impl Cluster<'_> {
             let mut flags = vec![
                 format!("--array=0-{}{at_once}", tasks.len() - 1),
                 format!("--cpus-per-task={}", self.setup.resources.threads),
-                "--output=%x-%A_%a.log".to_owned(),
             ];
             let mebibytes = self.options.memory.map(|bytes| bytes.div_ceil(1 << 20));
             flags.extend(mebibytes.map(|size| format!("--mem={size}M")));
@@ -203,18 +202,28 @@ impl Cluster<'_> {
             let ids: String = after.iter().map(|id| format!(":{id}")).collect();
             flags.push(format!("--dependency=afterany{ids}"));
         }
+        flags.extend([
+            format!("--output={}", self.log(name)),
+            "--open-mode=append".to_owned(),
+        ]);
         flags.extend(slurm.sbatch.iter().cloned());
 
         let mut arguments: Vec<OsString> = flags.into_iter().map(OsString::from).collect();
-        // The log's name is a pattern, in which `%` and `\` have a meaning. So it is given from
-        // the job's first folder, which is taken as it is.
-        arguments.extend(["--chdir".into(), self.scratch.clone().into()]);
         arguments.push(self.scratch.join(SCRIPT_NAME).into());
-        // A job goes on in this folder, where a relative GENBOOST_DATA means the same as here.
-        arguments.push(env::current_dir()?.into());
         arguments.push(env::current_exe()?.into());
         arguments.extend_from_slice(command);
         client::submit(&arguments, self.setup.resources.threads)
             .context("not everything was submitted; the same command submits the rest")
+    }
+
+    /// The path of a job's log, as the pattern that sbatch takes it for. In a pattern `%%` stands
+    /// for `%`, but one backslash anywhere turns all `%` codes off, and the tasks then share a log.
+    fn log(&self, name: &str) -> String {
+        let path = self.scratch.join(name).to_string_lossy().into_owned();
+        if path.contains('\\') {
+            format!("{}.log", path.replace('\\', r"\\"))
+        } else {
+            format!("{}-%j.log", path.replace('%', "%%"))
+        }
     }
 }

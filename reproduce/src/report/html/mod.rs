@@ -76,7 +76,10 @@ fn section(report: &Report, section: &Section) -> String {
 }
 
 fn grid(grid: &Grid) -> String {
-    let heading = |name: &String| format!("<th scope=\"col\">{}</th>", encode_text(name));
+    let heading = |name: &String| {
+        let name = encode_text(name).replace(" (stand-in)", "<small>stand-in</small>");
+        format!("<th scope=\"col\">{name}</th>")
+    };
     let header: String = grid.header.iter().map(heading).collect();
     let cell = |text: &Text| {
         let small = |part: String| format!("<small>{}</small>", encode_text(&part));
