@@ -19,7 +19,7 @@ ACCURACY_TOLERANCE = 0.03
 
 
 def operations(data: Json, width: int, epochs: int) -> int:
-    """Twice the multiply-adds of the matrix products that the CPU engine needs for a fit."""
+    """Twice the multiply-adds in the matrix products of a fit, the zeros that we skip included."""
     by_row = 0
     for number in range(1, ROUNDS + 1):
         blocks = width * (data["columns"] + (width if number > 1 else 0))

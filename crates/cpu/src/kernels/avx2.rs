@@ -89,6 +89,22 @@ impl Vector for Avx2 {
     });
 
     #[inline(always)]
+    fn nonzeros(self) -> u16 {
+        let mut bits = 0;
+        for half in 0..2 {
+            // SAFETY: as in `splat`.
+            let found = unsafe {
+                _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_NEQ_UQ>(
+                    self.0[half],
+                    _mm256_setzero_ps(),
+                ))
+            };
+            bits |= (found as u16) << (half * HALF);
+        }
+        bits
+    }
+
+    #[inline(always)]
     fn transpose(square: &mut [Self; LANES]) {
         let before = *square;
         for (down, across) in [(0, 0), (0, 1), (1, 0), (1, 1)] {

@@ -79,6 +79,12 @@ impl Vector for Avx512 {
         _mm512_castsi512_ps(_mm512_slli_epi32::<23>(_mm512_castps_si512(a)))
     });
 
+    #[inline(always)]
+    fn nonzeros(self) -> u16 {
+        // SAFETY: as in `splat`.
+        unsafe { _mm512_cmp_ps_mask::<_CMP_NEQ_UQ>(self.0, _mm512_setzero_ps()) }
+    }
+
     /// Interleaving the upper half of the rows with the lower, four times over, transposes.
     #[inline(always)]
     fn transpose(square: &mut [Self; LANES]) {

@@ -48,6 +48,7 @@ mod portable;
 mod prefetch;
 mod product;
 mod rows;
+mod sparse;
 mod tile;
 mod vector;
 

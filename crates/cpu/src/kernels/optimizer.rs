@@ -201,19 +201,18 @@ impl InstructionSet {
     ) {
         let product = Product::<false>::new(a, b, &parameter.values);
         let (values, means) = (parameter.values.as_mut_ptr(), parameter.means.as_mut_ptr());
-        for panel in 0..b.panels() {
-            match update {
-                Update::Sgd(rule) => vectorised!(self, |V| {
-                    let fused = Fused(rule, [values, means]);
-                    // SAFETY: a parameter's matrices all have the shape that `product` checked.
-                    unsafe { product.panel::<V>(panel, 0..b.rows(), fused, ahead) }
-                }),
-                Update::AdamW(rule) => vectorised!(self, |V| {
-                    let fused = Fused(rule, [values, means, parameter.squares().as_mut_ptr()]);
-                    // SAFETY: as above.
-                    unsafe { product.panel::<V>(panel, 0..b.rows(), fused, ahead) }
-                }),
-            }
+        let sparse_panels = self.sparse_panels(a, b, b.rows());
+        match update {
+            Update::Sgd(rule) => vectorised!(self, |V| {
+                let fused = Fused(rule, [values, means]);
+                // SAFETY: a parameter's matrices all have the shape that `product` checked.
+                unsafe { product.in_one_pass::<V>(sparse_panels, fused, ahead) }
+            }),
+            Update::AdamW(rule) => vectorised!(self, |V| {
+                let fused = Fused(rule, [values, means, parameter.squares().as_mut_ptr()]);
+                // SAFETY: as above.
+                unsafe { product.in_one_pass::<V>(sparse_panels, fused, ahead) }
+            }),
         }
     }
 

@@ -53,6 +53,13 @@ impl Vector for Portable {
     by_lane!(where_positive, |a, test| if test > 0.0 { a } else { 0.0 });
     by_lane!(shift_into_exponent, |a| f32::from_bits(a.to_bits() << 23));
 
+    #[inline(always)]
+    fn nonzeros(self) -> u16 {
+        (0..LANES).fold(0, |bits, lane| {
+            bits | u16::from(self.0[lane] != 0.0) << lane
+        })
+    }
+
     fn transpose(square: &mut [Self; LANES]) {
         let before = *square;
         for (row, values) in square.iter_mut().enumerate() {

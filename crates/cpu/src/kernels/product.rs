@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::InstructionSet;
 use super::panels::{PANEL, Panels, VECTORS};
 use super::prefetch::{Lookahead, prefetch};
+use super::sparse;
 use super::tile::{Finish, Tile};
 use super::vector::{Lanes, Vector};
 
@@ -51,7 +52,7 @@ impl InstructionSet {
         result: &mut Panels,
         ahead: &mut Lookahead,
     ) {
-        self.write::<false>(a, b, result, ahead);
+        self.write::<false>(a, b, 0, result, ahead);
     }
 
     /// `result = aᵀ · b`.
@@ -62,20 +63,60 @@ impl InstructionSet {
         result: &mut Panels,
         ahead: &mut Lookahead,
     ) {
-        self.write::<true>(a, b, result, ahead);
+        self.write::<true>(a, b, 0, result, ahead);
+    }
+
+    /// [`Self::multiply_transposed`] for an `a` that may be mostly zeros. `turned` is room for `aᵀ`.
+    pub(crate) fn multiply_sparse_transposed(
+        self,
+        a: &Panels,
+        turned: &mut Panels,
+        b: &Panels,
+        result: &mut Panels,
+        ahead: &mut Lookahead,
+    ) {
+        let sparse_panels = self.sparse_panels(a, b, PANEL);
+        self.write::<true>(a, b, sparse_panels, result, ahead);
+        if sparse_panels == 0 {
+            return;
+        }
+        self.transpose(a, turned);
+        let (to, height) = (result.as_mut_ptr(), result.height());
+        vectorised!(self, |V| {
+            for first in (0..sparse_panels).step_by(sparse::span::<V>()) {
+                for terms in 0..turned.panels() {
+                    let write = Write {
+                        to,
+                        adds: terms > 0,
+                    };
+                    // SAFETY: `write` and `transpose` have checked the shapes.
+                    unsafe {
+                        sparse::pass::<V>(
+                            [turned, b],
+                            first,
+                            terms..terms + 1,
+                            height,
+                            write,
+                            ahead,
+                        )
+                    };
+                }
+            }
+        });
     }
 
     fn write<const TRANSPOSED: bool>(
         self,
         a: &Panels,
         b: &Panels,
+        first_panel: usize,
         result: &mut Panels,
         ahead: &mut Lookahead,
     ) {
         let product = Product::<TRANSPOSED>::new(a, b, result);
         let to = result.as_mut_ptr();
         vectorised!(self, |V| {
-            for panel in 0..b.panels() {
+            for panel in first_panel..b.panels() {
                 for first in (0..b.rows()).step_by(DEPTH) {
                     let terms = first..b.rows().min(first + DEPTH);
                     let write = Write {
@@ -121,7 +162,7 @@ impl<'a, const TRANSPOSED: bool> Product<'a, TRANSPOSED> {
     /// # Safety
     /// `finish` must write to matrices shaped like the result that [`Self::new`] saw.
     #[inline(always)]
-    pub(super) unsafe fn panel<V: Vector>(
+    unsafe fn panel<V: Vector>(
         &self,
         panel: usize,
         terms: Range<usize>,
@@ -176,6 +217,38 @@ impl<'a, const TRANSPOSED: bool> Product<'a, TRANSPOSED> {
                     _ => tile.rows::<V, TRANSPOSED, 1>(vectors, finish),
                 }
             };
+        }
+    }
+}
+
+impl Product<'_, false> {
+    /// Finishes each vector of the result once, skipping the zeros of `A` in the first
+    /// `sparse_panels`.
+    ///
+    /// # Safety
+    /// As for [`Self::panel`].
+    #[inline(always)]
+    pub(super) unsafe fn in_one_pass<V: Vector>(
+        &self,
+        sparse_panels: usize,
+        finish: impl Finish,
+        ahead: &mut Lookahead,
+    ) {
+        let Self {
+            a,
+            b,
+            result_height,
+            ..
+        } = *self;
+        for first in (0..sparse_panels).step_by(sparse::span::<V>()) {
+            // SAFETY: the caller's promise.
+            unsafe {
+                sparse::pass::<V>([a, b], first, 0..a.panels(), result_height, finish, ahead)
+            };
+        }
+        for panel in sparse_panels..b.panels() {
+            // SAFETY: the caller's promise.
+            unsafe { self.panel::<V>(panel, 0..b.rows(), finish, ahead) };
         }
     }
 }

@@ -32,6 +32,8 @@ pub(super) trait Vector: Copy {
     fn where_positive(self, test: Self) -> Self;
     /// Moves each value's lowest bits into its exponent.
     fn shift_into_exponent(self) -> Self;
+    /// A bit for each lane that is not zero.
+    fn nonzeros(self) -> u16;
     /// Swaps the rows and columns of a square.
     fn transpose(square: &mut [Self; LANES]);
 

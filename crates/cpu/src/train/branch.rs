@@ -36,6 +36,7 @@ pub(super) struct BranchShard {
     input_turned: Panels,
     /// `weights · input` with one row for each unit, and later in the step its gradient.
     linear: Panels,
+    linear_turned: Panels,
     input_gradient: Panels,
 }
 
@@ -67,6 +68,7 @@ impl BranchShard {
             input: Panels::zeros(batch, inputs),
             input_turned: Panels::zeros(inputs, batch),
             linear: Panels::zeros(units, batch),
+            linear_turned: Panels::zeros(batch, units),
             input_gradient: Panels::zeros(batch, inputs),
         }
     }
@@ -150,8 +152,9 @@ impl BranchShard {
 
     fn pass_back(&mut self, step: &Step, batch: &Batch, ahead: &mut Lookahead) {
         let (set, mailbox) = (step.setup.set, &step.mailboxes[self.place.shard]);
-        set.multiply_transposed(
+        set.multiply_sparse_transposed(
             &self.linear,
+            &mut self.linear_turned,
             self.weights.values(),
             &mut self.input_gradient,
             ahead,

@@ -228,3 +228,19 @@ fn stages_trained_together_that_read_a_mixture() {
     // The model's own stages still read one layer, so `α` shows only through the losses and blocks.
     case.check();
 }
+
+#[test]
+fn units_that_are_seldom_active() {
+    for (change, batch_size) in [(adam as fn(&mut Settings), 50), (|_| (), 70)] {
+        let mut case = Case::new(Method::Hybrid).with(change);
+        (case.settings.width, case.settings.batch_size) = (200, batch_size);
+        case.start = |stages| {
+            for branch in stages.iter_mut().flat_map(|stage| &mut stage.branches) {
+                if let Block::Dense(dense) = &mut branch.block {
+                    dense.bias.fill(-0.3);
+                }
+            }
+        };
+        case.check();
+    }
+}

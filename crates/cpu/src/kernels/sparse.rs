@@ -1,0 +1,126 @@
+//! The product `A · B` for an `A` that is mostly zeros, as a gradient is behind a ReLU.
+//!
+//! It takes one row of `A` at a time and skips its zeros. Each multiply-add then needs a load of
+//! its own, so this wins only while the rows of `B` come from the first-level cache.
+
+#![allow(unsafe_code, reason = "the inner loop has no room for bounds checks")]
+
+use std::ops::Range;
+
+use super::InstructionSet;
+use super::panels::{Line, PANEL, Panels, VECTORS};
+use super::prefetch::{Lookahead, prefetch};
+use super::tile::Finish;
+use super::vector::{LANES, Vector};
+
+/// The share of nonzero values below which skipping the others is faster.
+const BREAK_EVEN: f32 = 0.6;
+/// How many rows ahead the result is fetched.
+const ROWS_AHEAD: usize = 4;
+
+impl InstructionSet {
+    /// The number of leading panels of `b` whose product with `a` should skip zeros, when
+    /// `terms_at_once` terms are summed in a pass.
+    pub(super) fn sparse_panels(self, a: &Panels, b: &Panels, terms_at_once: usize) -> usize {
+        vectorised!(self, |V| {
+            let whole = b.columns() / (PANEL * span::<V>()) * span::<V>();
+            let mut count = 0;
+            for panel in (0..a.panels()).filter(|_| whole > 0) {
+                for line in &a.panel(panel)[..a.rows()] {
+                    count += nonzeros::<V>(line).count_ones() as usize;
+                }
+            }
+            // More than a panel of terms comes from the second-level cache, at half the speed.
+            let limit = if terms_at_once > PANEL {
+                BREAK_EVEN / 2.0
+            } else {
+                BREAK_EVEN
+            };
+            let is_sparse = (count as f32) < limit * (a.rows() * a.columns()) as f32;
+            if is_sparse { whole } else { 0 }
+        })
+    }
+}
+
+/// The panels of `B` that one pass covers: eight registers of sums hide the adder's latency.
+#[inline(always)]
+pub(super) fn span<V: Vector>() -> usize {
+    if V::MANY_REGISTERS { 2 } else { 1 }
+}
+
+/// A bit for each value of `line` that is not zero.
+#[inline(always)]
+fn nonzeros<V: Vector>(line: &Line) -> u64 {
+    let mut bits = 0;
+    for (vector, lanes) in line.0.iter().enumerate() {
+        bits |= u64::from(V::load(lanes).nonzeros()) << (vector * LANES);
+    }
+    bits
+}
+
+/// Sums over the panels `terms` of `a`, for [`span`] panels of the result from `first` on.
+///
+/// # Safety
+/// `finish` must write to matrices with `a`'s rows and `b`'s columns, in panels of `result_height`.
+#[inline(always)]
+#[allow(
+    clippy::needless_range_loop,
+    reason = "fixed ranges unroll into registers"
+)]
+pub(super) unsafe fn pass<V: Vector>(
+    [a, b]: [&Panels; 2],
+    first: usize,
+    terms: Range<usize>,
+    result_height: usize,
+    finish: impl Finish,
+    ahead: &mut Lookahead,
+) {
+    assert!(
+        first + span::<V>() <= b.panels() && terms.end <= a.panels() && a.columns() == b.rows()
+    );
+    let vectors = span::<V>() * VECTORS;
+    // Where vector `vector` of a row lies in a matrix whose panels are `height` rows high.
+    let place = |height: usize, row: usize, vector: usize| {
+        ((first + vector / VECTORS) * height + row) * PANEL + vector % VECTORS * LANES
+    };
+    let (b_start, b_height) = (b.as_ptr(), b.height());
+    for row in 0..a.rows() {
+        if row % ROWS_AHEAD == 0 {
+            ahead.advance();
+        }
+        for vector in 0..vectors {
+            finish.prefetch(place(result_height, row + ROWS_AHEAD, vector));
+        }
+        if row < PANEL && terms.end < a.panels() {
+            // The next pass reads its rows of `b` in no order that the processor could foresee.
+            for vector in 0..vectors {
+                prefetch::<false>(b_start.wrapping_add(place(
+                    b_height,
+                    terms.end * PANEL + row,
+                    vector,
+                )));
+            }
+        }
+        let mut sums = [V::zero(); 2 * VECTORS];
+        for panel in terms.clone() {
+            let line = a.line(row, panel);
+            let existing = u64::MAX >> (PANEL - (a.columns() - panel * PANEL).min(PANEL));
+            let mut left = nonzeros::<V>(line) & existing;
+            while left != 0 {
+                let term = left.trailing_zeros() as usize;
+                left &= left - 1;
+                let value = V::splat(line.0.as_flattened()[term]);
+                for vector in 0..vectors {
+                    let at = place(b_height, panel * PANEL + term, vector);
+                    // SAFETY: `existing` keeps the term, and the assertion the panel, inside `b`.
+                    let factor = V::load(unsafe { &*b_start.add(at).cast() });
+                    sums[vector] = value.mul_add(factor, sums[vector]);
+                }
+            }
+        }
+        for vector in 0..vectors {
+            // SAFETY: by the caller's promise, the result has this row and these panels.
+            unsafe { finish.finish(place(result_height, row, vector), sums[vector]) };
+        }
+    }
+}
