@@ -51,7 +51,7 @@ class Jobs:
         return answer([self.program], {"fit": self.fit(data, settings) | options})
 
     def pytorch(self, data: Json, settings: Json, **options: Any) -> Json:
-        peer = Path(__file__).with_name("dense_pytorch.py")
+        peer = Path(__file__).with_name(f"{settings.get('block', 'dense')}_pytorch.py")
         return answer([sys.executable, str(peer)], self.fit(data, settings) | options)
 
     def fit(self, data: Json, settings: Json) -> Json:

@@ -12,8 +12,11 @@ use crate::workspace::Workspace;
 const BENCHMARKS: &[(&str, &str)] = &[
     // Fits and predictions beside PyTorch.
     ("dense", "bench"),
+    ("conv", "bench"),
     ("memory", "bench"),
     ("gpu", "bench"),
+    // The tuned recipe beside the tree libraries.
+    ("tables", "genboost"),
 ];
 
 pub fn run(args: &[OsString]) -> Result<()> {
