@@ -25,8 +25,8 @@ const PAPER_SHARE: f64 = 0.2;
 
 /// The rows and options of a fit, and what it may use.
 ///
-/// The classifier is a function of the rows, the options, the validation and the engines. The
-/// threads, the memory and a resumption do not change it.
+/// The classifier is a function of the rows, the options, the validation and the engines.
+/// [`Self::threads`], [`Self::memory`] and [`Self::resume`] do not change it.
 #[must_use]
 pub struct Job<'a> {
     examples: Examples<'a>,
@@ -135,7 +135,9 @@ impl<'a> Job<'a> {
         let (folds, whole) = (self.folds(&rows), rows.whole(false));
         let is_table = self.options.recipe == Recipe::Tuned && rows.examples.image.is_none();
         let is_blend = is_table && folds[0].validated;
-        let with_trees = self.options.method.is_none() && self.options.update.is_none();
+        let with_trees = self.options.method.is_none()
+            && self.options.update.is_none()
+            && rows.examples.classes <= sizing::MAX_TREE_CLASSES;
         let bins = (is_blend && with_trees)
             .then(|| self.bins(&rows))
             .transpose()?;

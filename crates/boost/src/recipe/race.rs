@@ -7,14 +7,15 @@ use super::classifier::{FamilySummary, Part, PartHeader};
 use super::family::{Family, Learner};
 use super::member::Member;
 use super::search::{Order, Search, Standing};
+use super::sizing;
 use crate::error::{Error, Result};
 use crate::loss::Score;
 
 /// A network goes on while a round takes at least this share off its held-out loss.
 const LEAST_PROGRESS: f64 = 0.02;
 
-/// A family is dropped if its loss would stay this many times the leader's, even were its last
-/// progress repeated in full.
+/// A family stops if its loss would stay this many times the leader's, even were its last
+/// progress repeated: in full, or by half where the table is large and a heat is dear.
 const HOPELESS: f64 = 1.25;
 
 /// Trees grow to this many rounds in the first heat, and to this many times more in each later one.
@@ -95,6 +96,11 @@ impl Search<'_, '_> {
             progress: 1.0,
             running: true,
         }));
+        let hope = if self.workers.rows.used.len() > sizing::SMALL_ROWS {
+            0.5
+        } else {
+            1.0
+        };
         while entrants.iter().any(|entrant| entrant.running) {
             let mut running = Vec::from_iter(entrants.iter_mut().filter(|e| e.running));
             let orders = running
@@ -107,7 +113,7 @@ impl Search<'_, '_> {
             }
             let lead = entrants.iter().map(Entrant::loss).fold(f64::MAX, f64::min);
             for entrant in &mut entrants {
-                let hopeless = entrant.loss() * entrant.progress > HOPELESS * lead;
+                let hopeless = entrant.loss() * entrant.progress.powf(hope) > HOPELESS * lead;
                 let stalled = !entrant.family.is_trees() && entrant.progress > 1.0 - LEAST_PROGRESS;
                 let bound_to = all_rounds && !entrant.family.is_trees();
                 entrant.running &= bound_to || !(hopeless || stalled);
@@ -178,7 +184,9 @@ impl Search<'_, '_> {
         };
         let wanted = judged.iter().zip(&weights).map(|((family, best), weight)| {
             let count = (family.refits as f32 * weight / total).round() as usize;
-            (*family, best.rounds, count)
+            // The leader always gets one, so that every row is trained on.
+            let least = usize::from(weights.iter().all(|other| other <= weight));
+            (*family, best.rounds, count.max(least.min(family.refits)))
         });
         let refits = self.refit(&Vec::from_iter(wanted))?;
         let parts =

@@ -1,26 +1,53 @@
-//! The tuned recipe's families for a table. They follow from its size alone.
+//! The tuned recipe's families for a table. They follow from its size alone: held-out rows then
+//! decide which of them suit it, and how far each is trained.
 
 use super::encoding::Encoding;
 use super::family::{Family, Learner};
 use super::folds::{Fold, Rows};
 use super::options::Options;
-use super::trees::{Bins, TreeSettings};
+use super::trees::{self, Bins, TreeSettings};
+use crate::method::Method;
 use crate::schedule::{Schedule, StepSize};
 use crate::settings::{Optimizer, Settings};
 
-/// Up to this many rows, every row is held out by some member.
-const CROSS_VALIDATED_ROWS: usize = 4000;
+/// Up to this many rows, every row is held out by one of `FOLDS` members.
+pub(super) const SMALL_ROWS: usize = 3000;
+const FOLDS: usize = 6;
+
+/// A larger table has two validated members a family, each of which holds out this many
+/// rows, or a twenty-fifth if that is more.
+const HELD_OUT_ROWS: f64 = 1500.0;
+
+/// The members that then train on all rows, shared among the families as the blend is.
+const REFITS: usize = 4;
+
+/// The width of the network for a large table. It gets half the refits.
+const WIDE: usize = 512;
+
+/// Past this many operations in a pass over the rows, a kind has one family instead of two.
+const COSTLY: f64 = 2e7;
+
+/// A leaf has a value for every class, so with more classes than this there are no trees.
+pub(super) const MAX_TREE_CLASSES: usize = 128;
+
+/// A column's piecewise-linear bins, and the most inputs that all columns' bins may add.
+const RAMPS: usize = 8;
+const MAX_RAMPS: usize = 512;
 
 /// The number of folds, and the share of the rows that each holds out.
 pub(super) fn folds(rows: &Rows) -> (usize, f64) {
+    let share = 1.0 / FOLDS as f64;
     match rows.used.len() {
-        ..=CROSS_VALIDATED_ROWS => (6, 1.0 / 6.0),
-        rows => (2, (2000.0 / rows as f64).min(1.0 / 6.0)),
+        ..=SMALL_ROWS if rows.given.is_none() => (FOLDS, share),
+        count => (2, (HELD_OUT_ROWS / count as f64).clamp(0.04, share)),
     }
 }
 
+/// The most bins that trees cut a column into.
 pub(super) fn tree_bins(rows: &Rows) -> usize {
-    (rows.used.len() / 32).clamp(32, 256)
+    let most = if rows.examples.classes == 2 { 256 } else { 64 };
+    let affordable = 16_384 / rows.examples.features.ncols();
+    (rows.used.len() / 8).min(affordable).clamp(32, most)
 }
 
 /// What all tuned networks share.
@@ -41,52 +68,151 @@ pub(super) fn common(fold: &Fold) -> Settings {
     }
 }
 
+/// The main network first. There are trees only with `bins`.
 pub(super) fn families(
     rows: &Rows,
     folds: &[Fold],
     bins: Option<&Bins>,
     options: &Options,
 ) -> Vec<Family> {
-    let count = rows.used.len();
-    let held_out: usize = folds.iter().map(|fold| fold.held_out.len()).sum();
-    let refits = if (1..count * 9 / 10).contains(&held_out) {
-        2
-    } else {
-        0
+    let refits = if folds.len() < FOLDS { REFITS } else { 0 };
+    let (features, fold) = (rows.examples.features, &folds[0]);
+    let family = |name, settings: Settings, encoding| {
+        let refits = if settings.width == WIDE {
+            refits / 2
+        } else {
+            refits
+        };
+        Family::network(name, options.overriding(settings), Some(encoding), refits)
     };
-    let settings = Settings {
-        width: if count > 10_000 { 512 } else { 128 },
-        rounds: 4,
-        epochs: (300_000 / count).clamp(6, 30),
-        batch_size: (count / 16).clamp(16, 256),
+    let plain = Encoding::fit(features, &rows.used, 0);
+    let mut families = vec![family("network", network(rows, fold), plain.clone())];
+    if fold.validated && features.len() as f64 <= COSTLY {
+        let binned = Encoding::fit(features, &rows.used, RAMPS);
+        let fits = binned.width() <= plain.width() + MAX_RAMPS;
+        let encoding = if fits { binned } else { plain };
+        families.push(family("small network", small_network(rows, fold), encoding));
+    }
+    let forests = bins.map(|bins| forests(rows, bins)).unwrap_or_default();
+    families.extend(forests.into_iter().map(|(name, settings, rounds)| Family {
+        name,
+        learner: Learner::Trees(settings),
+        rounds,
+        refits,
+    }));
+    families
+}
+
+fn batch_size(rows: &Rows) -> usize {
+    match rows.used.len() {
+        count @ ..128 => (count / 4).max(2),
+        count => (count / 16).clamp(32, 256),
+    }
+}
+
+/// Trained hard, for tables whose labels have little noise.
+fn network(rows: &Rows, fold: &Fold) -> Settings {
+    let (count, columns) = (rows.used.len(), rows.examples.features.ncols());
+    let wide_from = if rows.examples.classes == 2 {
+        40_000
+    } else {
+        10_000
+    };
+    let shared = Settings {
+        // A `dense` round reads the columns again, which is most of its cost if they are many.
+        method: if columns > 256 {
+            Method::Std
+        } else {
+            Method::Dense
+        },
+        epochs: (300_000 / count).clamp(8, 20),
+        batch_size: batch_size(rows),
+        learning_rate: (0.05 / (columns as f64).sqrt()).clamp(0.002, 0.025),
+        input_dropout: if columns > 256 { 0.15 } else { 0.0 },
+        ..common(fold)
+    };
+    let settings = if count >= wide_from {
+        Settings {
+            width: WIDE,
+            rounds: if count >= 30_000 { 5 } else { 2 },
+            weight_decay: 0.05,
+            dropout: 0.15,
+            ..shared
+        }
+    } else {
+        Settings {
+            width: if count > SMALL_ROWS && rows.examples.classes > 2 {
+                192
+            } else {
+                128
+            },
+            epochs: (200_000 / count).clamp(8, 20),
+            rounds: 4,
+            learning_rate: (2.4 * shared.learning_rate).clamp(0.015, 0.04),
+            weight_decay: 0.2,
+            label_smoothing: shared.label_smoothing.min(0.02),
+            dropout: 0.2,
+            ..shared
+        }
+    };
+    // With nothing to stop them, more rounds would as likely harm as help.
+    let rounds = if fold.validated { settings.rounds } else { 2 };
+    Settings { rounds, ..settings }
+}
+
+/// Trained briefly and gently, for noisy tables.
+fn small_network(rows: &Rows, fold: &Fold) -> Settings {
+    Settings {
+        width: 128,
+        rounds: 3,
+        epochs: (80_000 / rows.used.len()).clamp(4, 10),
+        batch_size: batch_size(rows),
         learning_rate: 0.005,
         dropout: 0.15,
-        ..common(&folds[0])
-    };
-    let encoding = Encoding::fit(rows.examples.features, &rows.used, 0);
-    let mut families = vec![Family::network(
-        "network",
-        options.overriding(settings),
-        Some(encoding),
-        refits,
-    )];
-    if let Some(bins) = bins {
-        let _ = (bins.slots(), bins.entries_per_row());
-        families.push(Family {
-            name: "trees",
-            learner: Learner::Trees(TreeSettings {
-                depth: 6,
-                step: 0.08,
-                ridge: 3.0,
-                least_rows_to_split: 10,
-                row_share: 0.7,
-                column_share: 0.4,
-                cuts_tried: 16,
-                patience: 4,
-            }),
-            rounds: 100,
-            refits,
-        });
+        ..common(fold)
     }
-    families
+}
+
+/// Each family of trees, with its name and its most rounds.
+fn forests(rows: &Rows, bins: &Bins) -> Vec<(&'static str, TreeSettings, usize)> {
+    let (count, classes) = (rows.used.len(), rows.examples.classes);
+    let small = count <= SMALL_ROWS;
+    let shallow = TreeSettings {
+        depth: 4,
+        step: if small { 0.1 } else { 0.15 },
+        ridge: if small { 3.0 } else { 1.0 },
+        least_rows_to_split: (count / 4).clamp(2, 10),
+        row_share: if small { 0.6 } else { 0.8 },
+        column_share: 0.3,
+        cuts_tried: if small { 8 } else { 64 },
+        patience: 4,
+    };
+    let lanes = if classes == 2 {
+        1
+    } else {
+        trees::lanes(classes) / 2
+    };
+    if count as f64 * (bins.entries_per_row() * lanes as f64 + 4.0 * classes as f64) > COSTLY {
+        let hasty = TreeSettings {
+            depth: (count.ilog2() as usize).saturating_sub(8).clamp(6, 14),
+            step: 0.2,
+            least_rows_to_split: 50,
+            row_share: 0.5,
+            cuts_tried: 16,
+            patience: 2,
+            ..shallow
+        };
+        return vec![("trees", hasty, 36)];
+    }
+    let deep = TreeSettings {
+        depth: (count.ilog2() as usize).saturating_sub(3).clamp(8, 14),
+        step: if small { 0.07 } else { 0.1 },
+        ridge: if small { 1.0 } else { 2.0 },
+        least_rows_to_split: if small { 6 } else { 20 },
+        row_share: 0.8,
+        cuts_tried: if small { 3 } else { 6 },
+        patience: 3,
+        ..shallow
+    };
+    vec![("deep trees", deep, 60), ("trees", shallow, 100)]
 }

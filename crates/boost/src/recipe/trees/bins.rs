@@ -80,10 +80,6 @@ impl Bins {
         codes + size_of_val(&self.entries[..]) + size_of_val(&self.row_starts[..])
     }
 
-    pub(in crate::recipe) fn slots(&self) -> usize {
-        self.slots
-    }
-
     pub(super) fn entries(&self, row: usize) -> &[u32] {
         &self.entries[self.row_starts[row]..self.row_starts[row + 1]]
     }
