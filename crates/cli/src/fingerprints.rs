@@ -7,7 +7,6 @@ use sha2::{Digest, Sha256};
 #[derive(Clone, Debug)]
 pub(crate) struct Fingerprints(Vec<u64>);
 
-#[allow(dead_code)]
 impl Fingerprints {
     pub fn new(hashes: impl IntoIterator<Item = u64>) -> Self {
         let mut kept = Vec::from_iter(hashes);

@@ -22,6 +22,7 @@
 //! The default build is plain Rust. The `torch` feature adds libtorch, for GPUs and for training
 //! convolutions; [`Compute`] chooses between the engines.
 
+mod certify;
 mod compute;
 mod data;
 mod encoding;
@@ -34,6 +35,7 @@ mod importance;
 mod model;
 mod prepare;
 
+pub use certify::Certified;
 pub use compute::{Compute, ComputeError, Device, EngineChoice, default_memory};
 pub use data::Data;
 pub use error::{Error, Result};

@@ -175,8 +175,8 @@ fn explain(error: genboost::Error, file: &Path) -> anyhow::Error {
     match error {
         Table(_) => anyhow!(error).context(input::name(file)),
         Boost(Diverged { round }) => anyhow!(
-            "the loss diverged in round {round}, so no model was written: try a larger \
-             --batch-size, a smaller --width, more even weights, or --recipe tuned"
+            "the loss diverged in round {round}, so no model was written: try fewer --rounds, \
+             a larger --batch-size, a smaller --width, or --recipe tuned"
         ),
         Boost(Memory { .. }) => anyhow!("{error}: raise --memory, or ask for a smaller model"),
         Boost(Resume(_)) => anyhow!("{error}; without --resume, the fit starts afresh"),

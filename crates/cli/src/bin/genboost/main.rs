@@ -1,6 +1,7 @@
 //! The `genboost` command. Results go to standard output, and everything else to standard error.
 
 mod bound;
+mod certify;
 mod destination;
 mod evaluate;
 mod fit;
@@ -19,7 +20,7 @@ use clap_complete::Shell;
 
 /// Trains a classifier on a table or a folder of images, and states its error.
 #[derive(Parser)]
-#[command(name = "genboost", version, after_help = EXAMPLE)]
+#[command(name = "genboost", bin_name = "genboost", version, after_help = EXAMPLE)]
 enum Command {
     /// Train a model
     Fit(Box<fit::Arguments>),
@@ -27,6 +28,8 @@ enum Command {
     Predict(predict::Arguments),
     /// Measure a model on labelled rows
     Evaluate(evaluate::Arguments),
+    /// Bound a model's error rate, with rows that it was not trained on
+    Certify(certify::Arguments),
     /// Compute a generalization bound from numbers
     Bound(bound::Arguments),
     /// Show what a model holds
@@ -57,6 +60,7 @@ fn run(command: Command) -> Result<()> {
         Command::Fit(arguments) => fit::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Evaluate(arguments) => evaluate::run(&arguments),
+        Command::Certify(arguments) => certify::run(&arguments),
         Command::Bound(arguments) => bound::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Completions { shell } => {

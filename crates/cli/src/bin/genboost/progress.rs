@@ -15,12 +15,15 @@ use crate::output::{note, percent};
 const BAR_STEPS: u64 = 1000;
 /// Off a terminal, a long round still shows a sign of life this often.
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
+/// A round that took less than this many times the last checkpoint's writing gets none.
+const WORK_PER_WRITE: u32 = 10;
 
 pub struct Progress<'a> {
     checkpoint: &'a Path,
     options: Options,
     bar: ProgressBar,
     last_line: Instant,
+    next_checkpoint: Instant,
 }
 
 impl<'a> Progress<'a> {
@@ -35,6 +38,7 @@ impl<'a> Progress<'a> {
             options,
             bar,
             last_line: Instant::now(),
+            next_checkpoint: Instant::now(),
         }
     }
 
@@ -67,10 +71,16 @@ impl Monitor for Progress<'_> {
     }
 
     fn checkpoint(&mut self, checkpoint: &Checkpoint) -> genboost_boost::Result<()> {
+        let start = Instant::now();
+        if start < self.next_checkpoint {
+            return Ok(());
+        }
         let mut archive = Archive::default();
         archive.put("options", &self.options)?;
         checkpoint.store(&mut archive, "checkpoint")?;
-        archive.save(self.checkpoint)
+        archive.save(self.checkpoint)?;
+        self.next_checkpoint = Instant::now() + WORK_PER_WRITE * start.elapsed();
+        Ok(())
     }
 }
 

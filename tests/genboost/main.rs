@@ -1,0 +1,16 @@
+//! End-to-end tests that run the real `genboost` binary in temporary folders.
+//!
+//! `crates/cli/tests/genboost` is a link to this folder, so the package holds the tests too.
+
+mod bound;
+mod certify;
+mod columns;
+mod evaluate;
+mod images;
+mod labels;
+mod model_file;
+mod resume;
+mod sandbox;
+mod scale;
+mod shell;
+mod training;

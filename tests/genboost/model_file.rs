@@ -1,0 +1,78 @@
+//! The model file: damage, and the first format.
+
+use std::fs;
+use std::path::Path;
+
+use crate::images::draw;
+use crate::sandbox::*;
+
+/// A file that release 0.1.0 wrote. Never write these again: later releases must open them.
+fn fixture(name: &str) -> Vec<u8> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/genboost/format-1");
+    fs::read(folder.join(name)).unwrap()
+}
+
+#[test]
+fn a_model_of_format_1_predicts_as_it_did() {
+    let sandbox = Sandbox::new();
+    sandbox.write("model", fixture("table.safetensors"));
+    let [rows, expected] =
+        ["rows.csv", "predictions.csv"].map(|name| String::from_utf8(fixture(name)).unwrap());
+    let (got, expected) = (sandbox.predict(&rows), cells(&expected));
+    assert_eq!((&got[0], got.len()), (&expected[0], expected.len()));
+    for (got, expected) in got.iter().zip(&expected).skip(1) {
+        assert_same_prediction(got, expected);
+    }
+    // These are training rows, and must be known for such in every release.
+    let figures = sandbox.json("evaluate model new.csv");
+    assert_eq!(figures["training_rows"], figures["rows"]);
+}
+
+#[test]
+fn convolutions_of_format_1_predict_in_any_build() {
+    let sandbox = Sandbox::new();
+    sandbox.write("model", fixture("images.safetensors"));
+    draw(&sandbox, "test", 6, 2);
+    assert_eq!(sandbox.accuracy("test"), 1.0);
+}
+
+#[test]
+fn a_checkpoint_of_format_1_resumes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("train.csv", fixture("checkpoint.csv"));
+    sandbox.write("model.checkpoint", fixture("checkpoint.safetensors"));
+    let fit = sandbox.json("fit train.csv --target kind --out model --resume --rounds 3");
+    assert_eq!(fit["options"]["seed"], 7);
+    assert_eq!(fit["curve"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn a_cut_altered_or_newer_file_is_refused() {
+    let sandbox = Sandbox::fitted();
+    let model = sandbox.read("model");
+    let replaced = |old: &str, new: &str| {
+        let at = model
+            .windows(old.len())
+            .position(|bytes| bytes == old.as_bytes())
+            .unwrap();
+        [&model[..at], new.as_bytes(), &model[at + old.len()..]].concat()
+    };
+    let mut flipped = model.clone();
+    flipped[model.len() - 100] ^= 1;
+    let vast_header = [&(1_u64 << 60).to_le_bytes(), &model[8..]].concat();
+    let damaged = [
+        model[..model.len() - 1].to_vec(),
+        model[..100].to_vec(),
+        Vec::new(),
+        flipped,
+        vast_header,
+        replaced("oak", "yew"),
+        sandbox.read("test.csv"),
+    ];
+    for bytes in damaged {
+        sandbox.write("bad", bytes);
+        sandbox.refuses("predict bad test.csv", &["bad", "cut or altered"]);
+    }
+    sandbox.write("new", replaced(r#"format\":1"#, r#"format\":2"#));
+    sandbox.refuses("inspect new", &["format 2", "upgrade"]);
+}
