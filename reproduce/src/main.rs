@@ -5,6 +5,7 @@
 //! a cluster ([`slurm`]), where each is a [`fit`] that leaves a record in the [`store`]. The
 //! [`report`] is made from the records.
 
+mod bounds;
 mod cli;
 mod commands;
 mod data;

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod arguments;
+mod bounds;
 mod data_command;
 mod failures;
 mod protocol;

@@ -86,7 +86,8 @@ impl<'a> Report<'a> {
             ("report.html", html::page(self, &sections).into()),
         ];
         let place = |(name, content)| (self.study.folder().join(name), content);
-        Ok(files.map(place).into())
+        let of_bounds = self.bounds.iter().flat_map(|page| page.files.clone());
+        Ok(files.into_iter().map(place).chain(of_bounds).collect())
     }
 
     pub fn for_terminal(&self, selection: &Selection) -> String {

@@ -1,0 +1,147 @@
+//! `--table bounds`: what the two papers' bounds say, in theory and of trained models.
+//!
+//! Each study has a `run`, whose result is kept in [`records`], and a `show`, which puts the result
+//! on the [`page`]. `docs/certificates.md` explains them.
+
+mod certified;
+mod classes;
+mod data;
+mod growth;
+mod page;
+mod plot;
+mod records;
+mod regret;
+mod sizes;
+mod trees;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use genboost_cpu::CpuEngine;
+use genboost_data::Benchmark;
+use serde::de::DeserializeOwned;
+
+use crate::data::{Found, find};
+use data::Data;
+pub use page::Page;
+use page::Writer;
+use records::{Origin, Record, Records};
+use sizes::Sizes;
+
+/// Under the output folder.
+const FOLDER: &str = "bounds";
+/// The probability that any one bound or certificate fails.
+const DELTA: f64 = 0.05;
+const SIMULATION: &str = "simulation";
+const BENCHMARKS: [Benchmark; 2] = [Benchmark::Letter, Benchmark::Mnist];
+
+/// What the studies of one run share.
+struct Bench {
+    sizes: Sizes,
+    seed: u64,
+    engine: Arc<CpuEngine>,
+}
+
+/// Runs the studies that have no record yet, and returns notes for the user.
+///
+/// An empty list of `datasets` admits all. The simulations always run.
+pub fn train(
+    folder: &Path,
+    scale: &str,
+    seed: u64,
+    datasets: &[String],
+    threads: usize,
+) -> Result<Vec<String>> {
+    let records = Records::under(&folder.join(FOLDER));
+    let bench = Bench {
+        sizes: Sizes::of(scale),
+        seed,
+        engine: Arc::new(CpuEngine::new(threads)),
+    };
+    let simulated = Origin {
+        scale: scale.to_owned(),
+        reduced: bench.sizes.reduced,
+        seed,
+        data_checksum: None,
+        original_data: true,
+        setup: serde_json::to_value(&bench.sizes)?,
+    };
+    records.complete("growth", SIMULATION, &simulated, || growth::run(&bench))?;
+    records.complete("trees", SIMULATION, &simulated, || {
+        trees::run(&bench, &Data::simulate(4, bench.sizes.tree_rows, seed)?)
+    })?;
+    records.complete("regret", SIMULATION, &simulated, || {
+        regret::run_simulated(&bench)
+    })?;
+
+    let mut notes = Vec::new();
+    for benchmark in BENCHMARKS {
+        let name = benchmark.name();
+        if !datasets.is_empty() && !datasets.iter().any(|wanted| wanted == name) {
+            continue;
+        }
+        let source = match find(name, None, bench.sizes.download, false) {
+            Found::Ready(source) => source,
+            Found::Broken { cause } => bail!(cause),
+            Found::Missing { advice } => {
+                notes.push(format!("the bounds leave out {name}: {advice}"));
+                continue;
+            }
+        };
+        let origin = Origin {
+            data_checksum: Some(source.checksum),
+            original_data: source.original,
+            ..simulated.clone()
+        };
+        let load = || Data::load(benchmark, bench.sizes.rows);
+        records.complete("certified", name, &origin, || {
+            certified::run(&bench, benchmark, &load()?)
+        })?;
+        if benchmark == Benchmark::Letter {
+            records.complete("trees", name, &origin, || trees::run(&bench, &load()?))?;
+            records.complete("regret", name, &origin, || regret::run(&bench, &load()?))?;
+        }
+    }
+    Ok(notes)
+}
+
+/// Builds the page from the records under `folder`, if there are any. It writes nothing.
+pub fn page(folder: &Path) -> Result<Option<Page>> {
+    let folder = folder.join(FOLDER);
+    let records = Records::under(&folder);
+    if !records.exist() {
+        return Ok(None);
+    }
+    let mut page = Writer::new(&folder);
+    page.heading(2, "Bounds");
+    page.paragraph(&format!(
+        "Each bound or certificate fails with probability at most {DELTA}. A bound of 1 or more on \
+         an error says nothing, and is marked vacuous. Test rows only give the errors shown beside \
+         the bounds. A dagger (†) marks a form derived for this project and not peer reviewed."
+    ));
+    classes::show(&mut page)?;
+    let real = BENCHMARKS.map(Benchmark::name);
+    let both = [SIMULATION, Benchmark::Letter.name()];
+    show(&mut page, &records, "growth", &[SIMULATION], growth::show)?;
+    show(&mut page, &records, "trees", &both, trees::show)?;
+    show(&mut page, &records, "regret", &both, regret::show)?;
+    show(&mut page, &records, "certified", &real, certified::show)?;
+    Ok(Some(page.finish()))
+}
+
+fn show<T: DeserializeOwned>(
+    page: &mut Writer,
+    records: &Records,
+    study: &str,
+    datasets: &[&str],
+    show: fn(&mut Writer, &str, &Record<T>) -> Result<()>,
+) -> Result<()> {
+    for dataset in datasets {
+        match records.read(study, dataset)? {
+            Some(record) => show(page, dataset, &record)?,
+            None => page.paragraph(&format!("Not run: the study \"{study}\" on {dataset}.")),
+        }
+    }
+    Ok(())
+}
