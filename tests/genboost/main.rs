@@ -2,6 +2,8 @@
 //!
 //! `crates/cli/tests/genboost` is a link to this folder, so the package holds the tests too.
 
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
 mod bound;
 mod certify;
 mod columns;

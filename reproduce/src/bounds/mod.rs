@@ -1,7 +1,7 @@
 //! `--table bounds`: what the two papers' bounds say, in theory and of trained models.
 //!
 //! Each study has a `run`, whose result is kept in [`records`], and a `show`, which puts the result
-//! on the [`page`]. `docs/certificates.md` explains them.
+//! on the [`mod@page`]. `docs/certificates.md` explains them.
 
 mod certified;
 mod classes;

@@ -98,7 +98,11 @@ mod tests {
 
     fn limited(weight: Array2<f32>) -> Array2<f32> {
         let bias = Array1::ones(weight.nrows());
-        let mut head = Head { weight, bias };
+        let mut head = Head {
+            weight,
+            bias,
+            pool: 1,
+        };
         limit_head(&mut head, 1.0, 2.0);
         assert!(head.bias.iter().all(|&bias| bias == 0.0));
         head.weight

@@ -55,7 +55,7 @@ mod tests {
     #[test]
     fn few_values_are_all_kept_apart() {
         assert_eq!(cuts(&[1.0, 1.0, 1.0, 2.0, 4.0], 8), [1.5, 3.0]);
-        assert_eq!(cuts(&[7.0; 5], 8), []);
+        assert!(cuts(&[7.0; 5], 8).is_empty());
     }
 
     #[test]
