@@ -1,5 +1,6 @@
 //! The flags of `fit`, and what a failed fit leaves behind.
 
+use std::num::NonZero;
 use std::thread;
 
 use genboost::{Compute, Data, EngineChoice, Fit, Options, ReadOptions};
@@ -75,12 +76,12 @@ fn the_saved_model_is_the_best_rounds() {
     let sandbox = Sandbox::with(&plants(300, 1));
     sandbox.write("held.csv", swapped);
     let fit = sandbox.json(&format!(
-        "{FIT_PAPER} --rounds 6 --epochs 4 --validation held.csv"
+        "{FIT_PAPER} --rounds 5 --epochs 4 --validation held.csv"
     ));
     let curve = fit["curve"].as_array().unwrap().iter();
     let scores = Vec::from_iter(curve.map(|r| r["validation"]["accuracy"].as_f64().unwrap()));
     let best = scores.iter().copied().fold(0.0, f64::max);
-    assert!(best > scores[5], "{scores:?}");
+    assert!(best > scores[4], "{scores:?}");
     assert!((sandbox.accuracy("held.csv") - best).abs() < 1e-9);
 }
 
@@ -99,6 +100,8 @@ fn a_seed_gives_one_model_alone_or_beside_another_fit() {
         let (mut options, mut compute) = (Options::default(), Compute::default());
         (options.seed, options.rounds, options.width) = (5, Some(2), Some(16));
         compute.engine = engine;
+        // libtorch's threads spin while they wait, so two fits would crawl on two cores.
+        compute.threads = NonZero::new(1).filter(|_| engine == EngineChoice::Torch);
         let data = Data::read(sandbox.path("train.csv"), &ReadOptions::default()).unwrap();
         let fit = Fit::new(data)
             .target("kind")
@@ -109,7 +112,10 @@ fn a_seed_gives_one_model_alone_or_beside_another_fit() {
     };
     let mut cases = vec![(EngineChoice::Auto, alone)];
     if cfg!(feature = "torch") {
-        cases.push((EngineChoice::Torch, model_of("--seed 5 --engine torch")));
+        cases.push((
+            EngineChoice::Torch,
+            model_of("--seed 5 --engine torch --threads 1"),
+        ));
     }
     for (engine, alone) in cases {
         thread::scope(|scope| {

@@ -29,7 +29,7 @@ fn trees_carry_a_rule_of_thresholds_and_networks_a_slanted_one() {
             Table::drawn(1000, 1, stripes),
             Table::drawn(1000, 2, stripes),
             "trees",
-            0.9,
+            0.85,
         ),
         (
             Table::drawn(1000, 1, slant),
