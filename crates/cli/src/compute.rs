@@ -69,8 +69,12 @@ pub enum ComputeError {
 }
 
 impl Compute {
-    /// The engine for a fit whose blocks are `convolutional`, or else dense.
+    /// The engine for a fit whose blocks are `convolutional`, or else dense. The first
+    /// case calls [`genboost_cpu::keep_freed_memory`].
     pub fn engine(&self, convolutional: bool) -> Result<Arc<dyn Engine>, ComputeError> {
+        if convolutional {
+            genboost_cpu::keep_freed_memory();
+        }
         match self.torch_purpose(convolutional)? {
             Some(purpose) => self.torch_engine(purpose),
             None => Ok(Arc::new(CpuEngine::new(self.thread_count()))),

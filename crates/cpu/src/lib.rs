@@ -36,4 +36,5 @@ mod wiring;
 
 pub use engine::CpuEngine;
 pub use kernels::InstructionSet;
+pub use kernels::keep_freed_memory;
 pub use predictor::Predictor;

@@ -33,6 +33,7 @@ macro_rules! vectorised {
 }
 
 mod activation;
+mod allocator;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
@@ -53,6 +54,7 @@ mod tile;
 mod vector;
 
 pub(crate) use activation::Nonlinearity;
+pub use allocator::keep_freed_memory;
 pub(crate) use denormals::without_denormals;
 pub use instructions::InstructionSet;
 pub(crate) use loss::Criterion;
