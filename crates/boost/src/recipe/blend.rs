@@ -13,12 +13,15 @@ const PULL: f64 = 10.0;
 /// The pull of a temperature toward 1, which keeps it finite when no row is wrong.
 const TEMPERATURE_PULL: f64 = 1.0;
 
+/// Scores that do worse than guessing have their least loss at 0, which would erase their classes.
+const LEAST_FACTOR: f32 = 0.01;
+
 const MAX_SWEEPS: usize = 12;
 const TOLERANCE: f64 = 0.003;
 
 /// The factor that gives `scores` their least log loss.
 pub(super) fn calibrate(scores: &Array2<f32>, truth: &Truth) -> f32 {
-    descend(&[scores], truth, 1.0, TEMPERATURE_PULL)[0]
+    descend(&[scores], truth, 1.0, TEMPERATURE_PULL)[0].max(LEAST_FACTOR)
 }
 
 /// A weight for each family's calibrated scores.
