@@ -1,4 +1,4 @@
-"""Times whole `std` fits with convolutional blocks, on libtorch and in plain f32 PyTorch."""
+"""Times whole `std` fits with convolutional blocks, on both engines and in plain f32 PyTorch."""
 
 import sys
 
@@ -19,8 +19,8 @@ def main() -> None:
     jobs = Jobs(parser("conv", __doc__).parse_args())
     heading(
         f"Whole fits of {ROUNDS} rounds",
-        *["Data", "Channels", "Rows x epochs", "Ours", "PyTorch", "Ratio"],
-        *["Accuracy, ours / PyTorch", "Training loss"],
+        *["Data", "Channels", "Rows x epochs", "PyTorch", "CPU engine", "Ratio"],
+        *["libtorch engine", "Ratio", "Accuracy, in that order"],
     )
     agree = True
     for dataset, image, width, rows, epochs in FITS:
@@ -28,16 +28,13 @@ def main() -> None:
         settings: Json = {"method": "std", "block": "conv", "rounds": ROUNDS, "width": width}
         # At the usual rate, the last few batches would decide the accuracy.
         settings |= {"epochs": epochs, "learning_rate": 0.003}
-        ours = jobs.ours(data, settings, image=image, device="cpu")
         peer = jobs.pytorch(data, settings, image=image)
-        agree &= abs(ours["accuracy"] - peer["accuracy"]) <= ACCURACY_TOLERANCE
-        row(
-            [dataset, width, f"{data['rows']:,} x {epochs}"]
-            + [f"{side['seconds']:.2f} s" for side in (ours, peer)]
-            + [against(peer["seconds"] / ours["seconds"], 1.5)]
-            + [f"{ours['accuracy']:.1%} / {peer['accuracy']:.1%}"]
-            + [f"{ours['loss']:.3f} / {peer['loss']:.3f}"]
-        )
+        ours = [jobs.ours(data, settings, image=image, device=device) for device in (None, "cpu")]
+        cells = [dataset, width, f"{data['rows']:,} x {epochs}", f"{peer['seconds']:.2f} s"]
+        for side in ours:
+            agree &= abs(side["accuracy"] - peer["accuracy"]) <= ACCURACY_TOLERANCE
+            cells += [f"{side['seconds']:.2f} s", against(peer["seconds"] / side["seconds"], 1.5)]
+        row([*cells, " / ".join(f"{side['accuracy']:.1%}" for side in (peer, *ours))])
     if not agree:
         sys.exit("the two sides reach different accuracies")
 

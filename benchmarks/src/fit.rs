@@ -46,8 +46,10 @@ impl Fit {
         let mut train = Examples::new(features.view(), labels.view(), self.data.classes)?;
         if let Some([height, width, channels]) = self.image {
             train = train.images(Shape::new(height, width, channels))?;
-            // As `genboost` and `reproduce` do for convolutions.
-            genboost_cpu::keep_freed_memory();
+            if self.device.is_some() {
+                // As `genboost` and `reproduce` do for convolutions on libtorch.
+                genboost_cpu::keep_freed_memory();
+            }
         }
         let cpu = CpuEngine::new(self.threads);
         let engine: Arc<dyn Engine> = match &self.device {

@@ -44,13 +44,13 @@ fn a_folder_fits_predicts_evaluates_and_certifies() {
     sandbox.write("train/down/notes.txt", "not a picture");
     let ran = sandbox.ok(FIT_IMAGES);
     ran.warns_once(&["notes.txt"]);
-    assert_eq!(
-        ran.warnings(&["flat pixels"]),
-        usize::from(!cfg!(feature = "torch"))
-    );
 
-    // The CPU engine stands for a build without libtorch, which must still predict.
-    for engine in ["auto", "cpu"] {
+    let other = if cfg!(feature = "torch") {
+        "torch"
+    } else {
+        "auto"
+    };
+    for engine in ["cpu", other] {
         let rows = cells(
             &sandbox
                 .ok(&format!("predict model test --engine {engine}"))
@@ -80,8 +80,7 @@ fn a_folder_fits_predicts_evaluates_and_certifies() {
 fn mistakes_in_a_folder_are_named() {
     let sandbox = Sandbox::new();
     draw(&sandbox, "train", 6, 1);
-    let ran = sandbox.ok(&format!("{FIT_IMAGES} --engine cpu"));
-    ran.warns_once(&["flat pixels"]);
+    sandbox.ok(&format!("{FIT_IMAGES} --engine cpu"));
     sandbox.refuses(&format!("{FIT_IMAGES} --target kind"), &["no columns"]);
     sandbox.write(
         "train/down/cut.png",

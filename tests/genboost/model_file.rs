@@ -47,6 +47,21 @@ fn a_checkpoint_of_format_1_resumes() {
 }
 
 #[test]
+fn dense_blocks_on_flat_pixels_resume() {
+    let sandbox = Sandbox::new();
+    for number in 0..12 {
+        let class = ["dark", "light"][usize::from(number % 2)];
+        let path = sandbox.path(&format!("train/{class}/{number:02}.png"));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let grey = image::Luma([number % 2 * 150 + number * 5]);
+        image::GrayImage::from_pixel(2, 2, grey).save(path).unwrap();
+    }
+    sandbox.write("model", fixture("flat-images.safetensors"));
+    let fit = sandbox.json("fit train --out model --resume --rounds 2");
+    assert_eq!(fit["curve"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn a_cut_altered_or_newer_file_is_refused() {
     let sandbox = Sandbox::fitted();
     let model = sandbox.read("model");

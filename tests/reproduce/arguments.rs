@@ -15,7 +15,7 @@ fn unknown_names_list_the_valid_ones() {
         ("--table 3 --method dense", "std-random, dense-random"),
         ("--jobs 0", "--jobs"),
         ("--engine gpu", "auto, cpu or torch"),
-        ("--engine cpu --dataset cifar10", "convolutions"),
+        ("--engine cpu --device cuda", "GPU"),
         ("--memory 8", "with its unit"),
         ("--partition long", "--on slurm"),
         ("report", "has no records"),

@@ -14,10 +14,10 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EngineChoice {
-    /// The CPU engine for dense blocks on a CPU, and libtorch for anything else.
+    /// The CPU engine, but libtorch for a GPU, and for convolutions on a CPU with bf16.
     #[default]
     Auto,
-    /// The tuned engine for dense blocks, in plain Rust.
+    /// The tuned engine for CPUs, in plain Rust.
     Cpu,
     /// libtorch, which needs the `torch` feature.
     Torch,
@@ -69,16 +69,16 @@ pub enum ComputeError {
 }
 
 impl Compute {
-    /// The engine for a fit whose blocks are `convolutional`, or else dense. The first
-    /// case calls [`genboost_cpu::keep_freed_memory`].
+    /// The engine for a fit whose blocks are `convolutional`, or else dense. For convolutions on
+    /// libtorch it calls [`genboost_cpu::keep_freed_memory`].
     pub fn engine(&self, convolutional: bool) -> Result<Arc<dyn Engine>, ComputeError> {
+        let Some(purpose) = self.torch_purpose(convolutional)? else {
+            return Ok(Arc::new(CpuEngine::new(self.thread_count())));
+        };
         if convolutional {
             genboost_cpu::keep_freed_memory();
         }
-        match self.torch_purpose(convolutional)? {
-            Some(purpose) => self.torch_engine(purpose),
-            None => Ok(Arc::new(CpuEngine::new(self.thread_count()))),
-        }
+        self.torch_engine(purpose)
     }
 
     /// Whether [`Compute::engine`] takes libtorch.
@@ -91,21 +91,18 @@ impl Compute {
         let on_gpu = matches!(self.device, Device::Cuda(_));
         match self.engine {
             EngineChoice::Cpu if on_gpu => Err(ComputeError::NeedsTorch("use a GPU")),
-            EngineChoice::Cpu if convolutional => {
-                Err(ComputeError::NeedsTorch("train convolutions"))
-            }
             EngineChoice::Cpu => Ok(None),
             EngineChoice::Torch => Ok(Some("the torch engine")),
-            EngineChoice::Auto if convolutional => Ok(Some("training convolutions")),
+            EngineChoice::Auto if convolutional && has_bf16() => Ok(Some("bf16")),
             EngineChoice::Auto => {
                 Ok((on_gpu || self.device == Device::Auto && has_gpu()).then_some("a GPU"))
             }
         }
     }
 
-    /// Whether these wishes, in this build, leave an engine that trains convolutions.
+    /// Whether these wishes leave an engine that trains convolutions. Every engine does.
     pub fn allows_convolutions(&self) -> bool {
-        cfg!(feature = "torch") && self.engine != EngineChoice::Cpu
+        true
     }
 
     /// The number of threads, which is at least 1.
@@ -140,6 +137,18 @@ fn has_gpu() -> bool {
 
 #[cfg(not(feature = "torch"))]
 fn has_gpu() -> bool {
+    false
+}
+
+/// Whether libtorch convolves in bf16 on this CPU.
+#[cfg(feature = "torch")]
+fn has_bf16() -> bool {
+    genboost_models::TorchEngine::new(genboost_models::Device::Cpu, 1)
+        .is_ok_and(|engine| engine.map_value_bytes() < size_of::<f32>())
+}
+
+#[cfg(not(feature = "torch"))]
+fn has_bf16() -> bool {
     false
 }
 

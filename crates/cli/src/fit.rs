@@ -147,8 +147,9 @@ impl<'a> Fit<'a> {
     /// Trains. The same rows, options and engine give the same model.
     pub fn run(mut self) -> Result<Model> {
         let start = Instant::now();
-        let convolutional =
-            matches!(self.data, Data::Images(_)) && self.compute.allows_convolutions();
+        // Release 0.1 could fit dense blocks to the flat pixels, and such a fit goes on as it began.
+        let convolutional = matches!(self.data, Data::Images(_))
+            && !(self.resume.as_ref()).is_some_and(Checkpoint::reads_columns);
         let engine = self.compute.engine(convolutional)?;
         let memory = self.memory.unwrap_or_else(default_memory);
         let Prepared {
@@ -176,7 +177,8 @@ impl<'a> Fit<'a> {
             .validation(validation)
             .threads(threads)
             .memory(memory);
-        if !self.compute.uses_torch(convolutional)? {
+        // A convolutional fit has one member at a time, so that one gets all the threads.
+        if !convolutional && !self.compute.uses_torch(convolutional)? {
             job = job.engine_per_thread(|| Arc::new(CpuEngine::new(1)));
         }
         if let Some(limit) = self.time_limit {
@@ -214,12 +216,6 @@ impl<'a> Fit<'a> {
                 prepare::table(table, roles, share, self.options.seed)?
             }
             (Data::Images(files), None) => {
-                if !convolutional {
-                    (self.on_note)(Note::Warning(
-                        "training dense blocks on the flat pixels; convolutions are usually more \
-                         accurate, but need the torch engine, in a build with the `torch` feature",
-                    ));
-                }
                 prepare::images(files, self.image_side, convolutional, memory)?
             }
         };

@@ -19,8 +19,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The default build is plain Rust. The `torch` feature adds libtorch, for GPUs and for training
-//! convolutions; [`Compute`] chooses between the engines.
+//! The default build is plain Rust. The `torch` feature adds libtorch, for GPUs and bf16;
+//! [`Compute`] chooses between the engines.
 
 mod certify;
 mod compute;

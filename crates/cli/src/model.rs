@@ -8,7 +8,7 @@ use genboost_boost::engine::Evaluator;
 use genboost_data::ImageShape;
 use ndarray::{Array2, ArrayView2, Axis};
 
-use crate::compute::{Compute, Device, EngineChoice};
+use crate::compute::Compute;
 use crate::data::Data;
 use crate::encoding::Encoding;
 use crate::error::{Error, Result};
@@ -54,13 +54,7 @@ impl Model {
     /// Predicts with another engine, device or number of threads. A loaded model starts on all
     /// the CPU's cores, and a fitted one where it was fitted.
     pub fn compute(mut self, compute: &Compute) -> Result<Self> {
-        let convolutional = self.encoding.convolutions().is_some();
-        let wants_torch =
-            compute.engine == EngineChoice::Torch || matches!(compute.device, Device::Cuda(_));
-        self.evaluator = match convolutional && !compute.allows_convolutions() && !wants_torch {
-            true => Arc::new(Portable),
-            false => compute.engine(convolutional)?,
-        };
+        self.evaluator = compute.engine(self.encoding.convolutions().is_some())?;
         Ok(self)
     }
 

@@ -9,9 +9,10 @@ use crate::forward::{PackedStage, for_each_strip};
 use crate::kernels::InstructionSet;
 use crate::layer::Layer;
 use crate::predictor::Predictor;
-use crate::train::CpuTrainer;
+use crate::train::{ConvTrainer, DenseTrainer};
+use crate::{forward_maps, wiring};
 
-/// Trains and evaluates dense blocks. Any other block is refused with `Error::Unsupported`.
+/// Trains and evaluates dense and convolutional blocks, in f32.
 ///
 /// A fit repeats to the last bit with the same instruction set and number of threads, however
 /// busy the machine is. With others it differs by rounding.
@@ -37,7 +38,8 @@ impl CpuEngine {
         Self { set, ..self }
     }
 
-    /// A predictor for the best round of `model`.
+    /// A predictor for the best round of `model`, whose blocks must be dense. For convolutions,
+    /// give the engine to [`Model::scores_with`].
     pub fn predictor(&self, model: &Model) -> Result<Predictor> {
         self.predictor_at(model, model.best_round())
     }
@@ -74,12 +76,19 @@ impl Evaluator for CpuEngine {
     }
 
     fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>> {
+        if wiring::is_convolutional(stage) {
+            let layer = forward_maps::next_layer(self.set, self.threads, stage, layers)?;
+            return Ok(Box::new(layer));
+        }
         let width = |layer| Ok(layers.get::<Layer>(layer)?.width);
         let stage = PackedStage::new(self.set, stage, layers.depth(), width)?;
         Ok(Box::new(self.next_layer(&stage, layers)?))
     }
 
     fn scores(&self, head: &Head, layers: &Layers) -> Result<Array2<f32>> {
+        if head.pool != 1 {
+            return forward_maps::scores(self.set, self.threads, head, layers)?.into_array();
+        }
         let last: &Layer = layers.get(layers.depth())?;
         let head = PackedStage::head(self.set, head, layers.depth(), last.width)?;
         self.next_layer(&head, layers)?.into_array()
@@ -92,6 +101,10 @@ impl Engine for CpuEngine {
     }
 
     fn trainer<'a>(&'a self, problem: &Problem) -> Result<Box<dyn Trainer + 'a>> {
-        Ok(Box::new(CpuTrainer::new(self.set, self.threads, problem)?))
+        let (set, threads) = (self.set, self.threads);
+        if problem.head.pool != 1 || problem.stages.iter().any(wiring::is_convolutional) {
+            return Ok(Box::new(ConvTrainer::new(set, threads, problem)?));
+        }
+        Ok(Box::new(DenseTrainer::new(set, threads, problem)?))
     }
 }

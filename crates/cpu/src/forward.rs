@@ -1,4 +1,4 @@
-//! The forward pass of a frozen stage or a head, on a strip of rows at a time.
+//! The forward pass of a frozen dense stage or a head, on a strip of rows at a time.
 
 use genboost_boost::Result;
 use genboost_boost::network::{Head, Stage};
@@ -78,7 +78,7 @@ impl PackedStage {
         })
     }
 
-    /// A head on `layer`, which is `width` wide.
+    /// The linear part of a head, on a `layer` that is `width` wide.
     pub(crate) fn head(
         set: InstructionSet,
         head: &Head,
@@ -147,7 +147,7 @@ impl PackedStage {
 /// Rows of the input that are computed together.
 #[derive(Clone, Copy)]
 pub(crate) struct Strip {
-    first: usize,
+    pub(crate) first: usize,
     pub(crate) rows: usize,
 }
 
@@ -195,7 +195,7 @@ fn one_row(values: &Array1<f32>) -> Panels {
     Panels::from_fn(1, values.len(), |_, column| values[column])
 }
 
-fn transposed(set: InstructionSet, weight: &Array2<f32>) -> Panels {
+pub(crate) fn transposed(set: InstructionSet, weight: &Array2<f32>) -> Panels {
     let (outputs, inputs) = weight.dim();
     let weight = weight.as_standard_layout();
     let all = Vec::from_iter(0..outputs);

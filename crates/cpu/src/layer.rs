@@ -1,10 +1,10 @@
 //! A layer's values, row after row.
 
 use genboost_boost::engine::Features;
-use genboost_boost::{Error, Result};
+use genboost_boost::{Error, Result, Shape};
 use ndarray::{Array2, ArrayView2};
 
-use crate::kernels::{Rows, prefer_huge_pages};
+use crate::kernels::{Image, Rows, prefer_huge_pages};
 
 #[derive(Clone, Default)]
 pub(crate) struct Layer {
@@ -33,6 +33,15 @@ impl Layer {
         Rows::new(&self.values, self.width, picks)
     }
 
+    pub(crate) fn row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.width..][..self.width]
+    }
+
+    pub(crate) fn image(&self, row: usize, shape: Shape) -> Image<'_> {
+        let values = self.row(row);
+        Image { values, shape }
+    }
+
     pub(crate) fn into_array(self) -> Result<Array2<f32>> {
         let rows = self
             .values
@@ -49,8 +58,8 @@ impl Features for Layer {
         let width = self.width;
         let mut values = Vec::with_capacity(rows.len() * width);
         prefer_huge_pages(values.spare_capacity_mut());
-        for row in rows {
-            values.extend_from_slice(&self.values[row * width..][..width]);
+        for &row in rows {
+            values.extend_from_slice(self.row(row));
         }
         Ok(Box::new(Self { values, width }))
     }

@@ -1,7 +1,8 @@
-//! The CPU engine for [`genboost_boost`]. It trains dense blocks, and needs no libtorch.
+//! The CPU engine for [`genboost_boost`]. It trains dense and convolutional blocks, and needs no
+//! libtorch.
 //!
 //! - [`CpuEngine`] trains and evaluates, with kernels for the best [`InstructionSet`] at hand.
-//! - A [`Predictor`] lays out a fitted model's weights once, for many quick predictions.
+//! - A [`Predictor`] lays out a dense model's weights once, for many quick predictions.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -27,6 +28,7 @@ pub mod measure;
 
 mod engine;
 mod forward;
+mod forward_maps;
 mod kernels;
 mod layer;
 mod predictor;

@@ -2,15 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use genboost_boost::network::{Block, Branch, Dense, Head, Source, Stage};
-use genboost_boost::{Error, Result};
+use genboost_boost::network::{Activation, Block, Branch, Conv, Dense, Head, Source, Stage};
+use genboost_boost::{Error, Result, Shape};
 use ndarray::Array1;
 
-use crate::kernels::Nonlinearity;
+use crate::kernels::{Nonlinearity, TAPS};
 
-/// A branch with a dense block.
-pub(crate) struct DenseBranch<'a> {
-    pub(crate) block: &'a Dense,
+/// A branch whose block is a `B`.
+pub(crate) struct Wired<'a, B> {
+    pub(crate) block: &'a B,
     pub(crate) nonlinearity: Nonlinearity,
     /// The layers whose sum it reads.
     pub(crate) layers: RangeInclusive<usize>,
@@ -18,44 +18,85 @@ pub(crate) struct DenseBranch<'a> {
     pub(crate) alpha: Option<&'a Array1<f32>>,
 }
 
-pub(crate) fn branches(stage: &Stage) -> Result<Vec<DenseBranch<'_>>> {
-    let checked = |branch| {
-        let branch = dense(branch)?;
-        expect(
-            "outputs of a block",
-            stage.width,
-            branch.block.weight.nrows(),
-        )?;
-        expect("biases of a block", stage.width, branch.block.bias.len())?;
-        Ok(branch)
-    };
-    stage.branches.iter().map(checked).collect()
-}
+pub(crate) type DenseBranch<'a> = Wired<'a, Dense>;
+pub(crate) type ConvBranch<'a> = Wired<'a, Conv>;
 
-fn dense(branch: &Branch) -> Result<DenseBranch<'_>> {
-    let Block::Dense(block) = &branch.block else {
-        return Err(Error::Unsupported("blocks other than dense ones"));
-    };
-    let (layers, alpha) = match &branch.source {
-        Source::Layer(layer) => (*layer..=*layer, None),
-        Source::Mixture(alpha) if !alpha.is_empty() => (1..=alpha.len(), Some(alpha)),
-        _ => return Err(Error::Unsupported("this kind of source")),
-    };
-    let nonlinearity = Nonlinearity::new(block.activation)?;
-    Ok(DenseBranch {
-        block,
-        nonlinearity,
-        layers,
-        alpha,
-    })
-}
-
-/// Checks a head on a layer of `width` features.
-pub(crate) fn check_head(head: &Head, width: usize) -> Result<()> {
-    if head.pool != 1 {
-        return Err(Error::Unsupported("feature maps"));
+impl<'a, B> Wired<'a, B> {
+    fn new(branch: &'a Branch, block: &'a B, activation: Activation) -> Result<Self> {
+        let (layers, alpha) = match &branch.source {
+            Source::Layer(layer) => (*layer..=*layer, None),
+            Source::Mixture(alpha) if !alpha.is_empty() => (1..=alpha.len(), Some(alpha)),
+            _ => return Err(Error::Unsupported("this kind of source")),
+        };
+        Ok(Self {
+            block,
+            nonlinearity: Nonlinearity::new(activation)?,
+            layers,
+            alpha,
+        })
     }
-    expect("inputs of the head", width, head.weight.ncols())?;
+}
+
+impl ConvBranch<'_> {
+    /// The shape of what it convolves in a stage that makes `output`.
+    pub(crate) fn input(&self, output: Shape) -> Shape {
+        Shape::new(
+            output.height,
+            output.width,
+            self.block.weight.ncols() / TAPS,
+        )
+    }
+}
+
+pub(crate) fn is_convolutional(stage: &Stage) -> bool {
+    let is_conv = |branch: &Branch| matches!(branch.block, Block::Conv(_));
+    stage.branches.iter().any(is_conv)
+}
+
+pub(crate) fn branches(stage: &Stage) -> Result<Vec<DenseBranch<'_>>> {
+    let mut branches = Vec::new();
+    for branch in &stage.branches {
+        let Block::Dense(block) = &branch.block else {
+            return Err(Error::Unsupported("blocks other than dense ones"));
+        };
+        expect("outputs of a block", stage.width, block.weight.nrows())?;
+        expect("biases of a block", stage.width, block.bias.len())?;
+        branches.push(Wired::new(branch, block, block.activation)?);
+    }
+    Ok(branches)
+}
+
+pub(crate) fn conv_branches(stage: &Stage) -> Result<Vec<ConvBranch<'_>>> {
+    if stage.shape().values() == 0 {
+        return Err(Error::Empty);
+    }
+    let mut branches = Vec::new();
+    for branch in &stage.branches {
+        let Block::Conv(block) = &branch.block else {
+            return Err(Error::Unsupported("other blocks beside convolutions"));
+        };
+        let (outputs, weights) = block.weight.dim();
+        expect("outputs of a block", stage.width, outputs)?;
+        expect("weights of a channel", weights / TAPS * TAPS, weights)?;
+        for values in [&block.scale, &block.shift, &block.mean, &block.variance] {
+            expect("normalised channels", stage.width, values.len())?;
+        }
+        branches.push(Wired::new(branch, block, block.activation)?);
+    }
+    Ok(branches)
+}
+
+/// The number of values that averaging maps of `shape` over squares of `side` leaves.
+pub(crate) fn averages(shape: Shape, side: usize) -> Result<usize> {
+    match (1..=shape.height.min(shape.width)).contains(&side) {
+        true => Ok((shape.height / side) * (shape.width / side) * shape.channels),
+        false => Err(Error::Unsupported("a head that pools more than its maps")),
+    }
+}
+
+/// Checks a head that has `features` to read, after any pooling.
+pub(crate) fn check_head(head: &Head, features: usize) -> Result<()> {
+    expect("inputs of the head", features, head.weight.ncols())?;
     expect("biases of the head", head.weight.nrows(), head.bias.len())
 }
 

@@ -13,6 +13,7 @@ use crate::archive::{Archive, damaged};
 use crate::error::{Error, Result};
 use crate::examples::Examples;
 use crate::method::Method;
+use crate::settings::BlockKind;
 
 /// The name of the checkpoint in a file that holds nothing else.
 const SOLE_CHECKPOINT: &str = "checkpoint";
@@ -113,6 +114,13 @@ impl Checkpoint {
             Some(what) => Err(Error::Resume(what)),
             None => Ok(earlier),
         }
+    }
+
+    /// Whether it has members that take a row as plain columns: trees, or dense blocks.
+    pub fn reads_columns(&self) -> bool {
+        self.members.values().any(|member| {
+            (member.network()).is_none_or(|model| model.settings().block == BlockKind::Dense)
+        })
     }
 
     /// A copy without the rounds that were cut short.

@@ -28,7 +28,7 @@ impl Nonlinearity {
     }
 
     #[inline(always)]
-    fn value<V: Vector>(self, z: V) -> V {
+    pub(super) fn value<V: Vector>(self, z: V) -> V {
         match self {
             Self::Identity => z,
             Self::Relu => V::zero().max(z),
@@ -38,7 +38,7 @@ impl Nonlinearity {
 
     /// `gradient` times the slope at `z`.
     #[inline(always)]
-    fn pull_back<V: Vector>(self, z: V, gradient: V) -> V {
+    pub(super) fn pull_back<V: Vector>(self, z: V, gradient: V) -> V {
         match self {
             Self::Identity => gradient,
             Self::Relu => gradient.where_positive(z),

@@ -38,9 +38,13 @@ mod allocator;
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod channels;
+mod convolution;
 mod denormals;
+mod images;
 mod instructions;
 mod loss;
+mod maps;
 mod optimizer;
 mod pages;
 mod panels;
@@ -55,9 +59,13 @@ mod vector;
 
 pub(crate) use activation::Nonlinearity;
 pub use allocator::keep_freed_memory;
+pub(crate) use channels::{Affine, ChannelSums};
+pub(crate) use convolution::{TAPS, reverse_weights};
 pub(crate) use denormals::without_denormals;
+pub(crate) use images::Image;
 pub use instructions::InstructionSet;
 pub(crate) use loss::Criterion;
+pub(crate) use maps::Maps;
 pub(crate) use optimizer::{Parameter, Rule, Update};
 pub(crate) use pages::prefer_huge_pages;
 pub(crate) use panels::Panels;

@@ -216,22 +216,24 @@ impl InstructionSet {
         }
     }
 
-    /// Updates a `parameter` of one row.
-    pub(crate) fn descend_row(self, parameter: &mut Parameter, update: Update, gradient: &Panels) {
+    /// Updates `parameter` by a `gradient` of its shape.
+    pub(crate) fn descend_by(self, parameter: &mut Parameter, update: Update, gradient: &Panels) {
         let Parameter {
             values,
             means,
             squares,
         } = parameter;
         vectorised!(self, |V| {
-            for vector in 0..gradient.vectors() {
-                let gradient = V::load(gradient.lanes(0, vector));
-                let (values, means) = (values.lanes_mut(0, vector), means.lanes_mut(0, vector));
-                match update {
-                    Update::Sgd(rule) => rule.apply(gradient, values, means),
-                    Update::AdamW(rule) => {
-                        let squares = squares.as_mut().expect("made for the same rule");
-                        rule.apply(gradient, values, means, squares.lanes_mut(0, vector));
+            for row in 0..gradient.rows() {
+                for at in 0..gradient.vectors() {
+                    let gradient = V::load(gradient.lanes(row, at));
+                    let (values, means) = (values.lanes_mut(row, at), means.lanes_mut(row, at));
+                    match update {
+                        Update::Sgd(rule) => rule.apply(gradient, values, means),
+                        Update::AdamW(rule) => {
+                            let squares = squares.as_mut().expect("made for the same rule");
+                            rule.apply(gradient, values, means, squares.lanes_mut(row, at));
+                        }
                     }
                 }
             }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::InstructionSet;
 use super::panels::{PANEL, Panels};
-use super::vector::{LANES, Vector};
+use super::vector::{LANES, Lanes, Vector};
 
 /// Chosen rows of a row-major matrix.
 #[derive(Clone, Copy)]
@@ -72,16 +72,21 @@ impl Combine {
     }
 
     #[inline(always)]
+    pub(super) fn apply_to<V: Vector>(self, to: &mut Lanes, from: V) {
+        match self {
+            Self::Replace(share) => from.mul(V::splat(share)),
+            Self::Add(share) => from.mul_add(V::splat(share), V::load(to)),
+            Self::Multiply => from.mul(V::load(to)),
+        }
+        .store(to);
+    }
+
+    #[inline(always)]
     fn apply<V: Vector>(self, to: &mut [f32], from: &[f32]) {
         let (to_vectors, to_rest) = to.as_chunks_mut::<LANES>();
         let (from_vectors, from_rest) = from.as_chunks::<LANES>();
         for (to, from) in to_vectors.iter_mut().zip(from_vectors) {
-            match self {
-                Self::Replace(share) => V::load(from).mul(V::splat(share)),
-                Self::Add(share) => V::load(from).mul_add(V::splat(share), V::load(to)),
-                Self::Multiply => V::load(from).mul(V::load(to)),
-            }
-            .store(to);
+            self.apply_to(to, V::load(from));
         }
         for (to, from) in to_rest.iter_mut().zip(from_rest) {
             *to = match self {

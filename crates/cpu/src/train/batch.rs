@@ -11,11 +11,11 @@ use crate::layer::Layer;
 
 /// The slices of [`Steps`], which threads can share although its layers they cannot.
 pub(super) struct Run<'a> {
-    rows: &'a [usize],
+    pub(super) rows: &'a [usize],
     pub(super) labels: &'a [usize],
     pub(super) targets: &'a [f32],
     pub(super) weights: &'a [f32],
-    dropout_offsets: &'a [usize],
+    pub(super) dropout_offsets: &'a [usize],
     rates: &'a [f32],
 }
 

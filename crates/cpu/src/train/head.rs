@@ -6,7 +6,6 @@ use genboost_boost::network::Head;
 
 use super::Setup;
 use super::batch::{Batch, Step};
-use super::stage::StageShard;
 use crate::kernels::{Combine, Criterion, Lookahead, Nonlinearity, Panels, Parameter};
 
 pub(super) struct HeadShard {
@@ -67,11 +66,12 @@ impl HeadShard {
         set.multiply_transposed(self.weights.values(), features, &mut part, ahead);
     }
 
-    /// Updates the head, gives `last` its gradient, and returns the loss.
+    /// Updates the head, writes the `gradient` of `features` if asked, and returns the loss.
     pub(super) fn backward(
         &mut self,
         step: &Step,
-        last: &mut StageShard,
+        features: &Panels,
+        gradient: Option<&mut Panels>,
         ahead: &mut Lookahead,
     ) -> f32 {
         let Setup {
@@ -97,15 +97,10 @@ impl HeadShard {
         self.read_targets(step);
         let loss = set.loss(criterion, &mut self.scores, &self.targets, &self.shares);
 
-        if !last.branches.is_empty() {
-            set.multiply(
-                self.weights.values(),
-                &self.scores,
-                &mut last.gradient,
-                ahead,
-            );
+        if let Some(gradient) = gradient {
+            set.multiply(self.weights.values(), &self.scores, gradient, ahead);
             if let Some([_, mask]) = &self.masks {
-                set.mask(&mut last.gradient, mask);
+                set.mask(gradient, mask);
             }
         }
         if criterion != Criterion::Huber {
@@ -114,11 +109,11 @@ impl HeadShard {
             set.descend(
                 &mut self.weights,
                 update,
-                [&last.output, &self.scores_turned],
+                [features, &self.scores_turned],
                 ahead,
             );
             set.column_sums(&self.scores_turned, &mut self.bias_gradient);
-            set.descend_row(&mut self.bias, update, &self.bias_gradient);
+            set.descend_by(&mut self.bias, update, &self.bias_gradient);
         }
         loss
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use genboost_boost::engine::{Engine, Evaluator, Features, Layers, Problem, Steps, Trainer};
 use genboost_boost::network::{Head, Stage};
-use genboost_boost::{Booster, Examples, Method, Model, Result, Settings, Training};
+use genboost_boost::{Booster, Examples, Method, Model, Result, Settings, Shape, Training};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::{Rng, SeedableRng};
 
@@ -20,6 +20,7 @@ pub struct Data {
     pub x: Array2<f32>,
     pub y: Array1<usize>,
     pub classes: usize,
+    image: Option<Shape>,
 }
 
 impl Data {
@@ -29,11 +30,26 @@ impl Data {
         let y = x.map_axis(Axis(1), |row| {
             (row[0].abs() * classes as f32) as usize % classes
         });
-        Self { x, y, classes }
+        let image = None;
+        Self {
+            x,
+            y,
+            classes,
+            image,
+        }
+    }
+
+    pub fn images(rows: usize, shape: Shape) -> Self {
+        Self {
+            image: Some(shape),
+            ..Self::new(rows, shape.values(), 3)
+        }
     }
 
     pub fn examples(&self) -> Examples<'_> {
-        Examples::new(self.x.view(), self.y.view(), self.classes).unwrap()
+        let examples = Examples::new(self.x.view(), self.y.view(), self.classes).unwrap();
+        self.image
+            .map_or(examples, |shape| examples.images(shape).unwrap())
     }
 
     pub fn fit(&self, settings: &Settings, engine: impl Engine + 'static) -> Model {

@@ -4,10 +4,12 @@ use std::hint::black_box;
 use std::sync::Arc;
 use std::thread;
 
-use genboost_boost::{BlockKind, Booster, Error, Method, Model, Settings, Shape, Training};
-use genboost_cpu::CpuEngine;
+use genboost_boost::{
+    BlockKind, Booster, Error, Method, Model, Portable, Settings, Shape, Training,
+};
+use genboost_cpu::{CpuEngine, InstructionSet};
 
-use crate::common::{Data, odd};
+use crate::common::{Data, largest_difference, odd};
 
 fn booster(settings: &Settings, threads: usize) -> Booster {
     Booster::new(settings.clone(), Arc::new(CpuEngine::new(threads))).unwrap()
@@ -58,13 +60,22 @@ fn divergence_is_reported() {
 }
 
 #[test]
-fn convolutions_are_refused() {
-    let data = Data::new(70, 16, 2);
-    let mut settings = odd(Method::Std);
-    settings.block = BlockKind::Conv;
-    let images = data.examples().images(Shape::new(4, 4, 1)).unwrap();
-    let outcome = booster(&settings, 1).train(Training::new(images));
-    assert!(matches!(outcome, Err(Error::Unsupported(_))));
+fn convolutions_repeat_to_the_last_bit_and_score_as_the_definition_does() {
+    let data = Data::images(150, Shape::new(9, 7, 3));
+    let mut settings = odd(Method::Dense);
+    (settings.block, settings.head_pool) = (BlockKind::Conv, 4);
+    (settings.widths, settings.pool, settings.normalize) = (vec![5, 18, 18, 35], true, true);
+    let scores = |engine: &CpuEngine| {
+        let model = data.fit(&settings, engine.clone());
+        let ours = model.scores_with(engine, data.x.view(), 4).unwrap();
+        let plain = model.scores_with(&Portable, data.x.view(), 4).unwrap();
+        assert!(largest_difference(&ours, &plain) < 1e-4);
+        ours
+    };
+    for set in InstructionSet::available() {
+        let engine = CpuEngine::new(3).with_instruction_set(set);
+        assert_eq!(scores(&engine), scores(&engine));
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@
 
 #[allow(dead_code, reason = "shared with the CPU engine's own tests")]
 mod common;
+mod convolutions;
 
 use std::sync::Arc;
 
@@ -69,7 +70,8 @@ impl Case {
 
     #[track_caller]
     fn check(&self) {
-        let (losses, weights) = self.fit(Watched::new(TorchEngine::new(Device::Cpu, 1).unwrap()));
+        let torch = TorchEngine::new(Device::Cpu, 1).unwrap();
+        let (losses, weights) = self.fit(Watched::new(torch.with_full_precision()));
         assert!(losses.len() >= 5);
         let tolerance = match self.settings.optimizer {
             Optimizer::AdamW { .. } => ADAM_TOLERANCE,
@@ -101,6 +103,14 @@ fn all_weights(model: &Model) -> Vec<f32> {
     for branch in stages.iter().flat_map(|stage| &stage.branches) {
         if let Block::Dense(dense) = &branch.block {
             all.extend(dense.weight.iter().chain(&dense.bias));
+        }
+        if let Block::Conv(conv) = &branch.block {
+            all.extend(&conv.weight);
+            all.extend(
+                [&conv.scale, &conv.shift, &conv.mean, &conv.variance]
+                    .into_iter()
+                    .flatten(),
+            );
         }
         if let Source::Mixture(alpha) = &branch.source {
             all.extend(alpha);

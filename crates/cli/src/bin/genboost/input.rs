@@ -81,7 +81,7 @@ pub struct Machine {
     /// The threads to use [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// auto, cpu or torch. auto takes the cpu engine for dense blocks on a CPU
+    /// auto, cpu or torch. auto takes torch only for a GPU, or for convolutions in bf16
     #[arg(long, default_value_t)]
     engine: EngineChoice,
     /// auto, cpu, cuda or cuda:N

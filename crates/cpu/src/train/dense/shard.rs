@@ -4,12 +4,12 @@ use genboost_boost::Result;
 use genboost_boost::engine::Problem;
 use genboost_boost::network::{Head, Stage};
 
-use super::Setup;
-use super::batch::{Batch, Step};
-use super::head::HeadShard;
-use super::mailbox::Mailbox;
 use super::stage::{Place, StageShard};
 use crate::kernels::{Combine, Lookahead};
+use crate::train::Setup;
+use crate::train::batch::{Batch, Step};
+use crate::train::head::HeadShard;
+use crate::train::mailbox::Mailbox;
 use crate::wiring::DenseBranch;
 
 /// Aligned so that two shards never write to one cache line.
@@ -52,8 +52,8 @@ impl Shard {
         }
     }
 
-    pub(super) fn frozen_reads(&self) -> &[usize] {
-        &self.frozen_reads
+    pub(super) fn frozen_reads(&self) -> impl Iterator<Item = usize> {
+        self.frozen_reads.iter().copied()
     }
 
     pub(super) fn forward(&mut self, step: &Step, stage: usize) {
@@ -72,8 +72,10 @@ impl Shard {
     /// The first part of the backward pass.
     pub(super) fn loss(&mut self, step: &Step) -> f32 {
         let last = self.stages.len() - 1;
+        let last = &mut self.stages[last];
+        let gradient = (!last.branches.is_empty()).then_some(&mut last.gradient);
         self.head
-            .backward(step, &mut self.stages[last], &mut self.ahead)
+            .backward(step, &last.output, gradient, &mut self.ahead)
     }
 
     pub(super) fn backward(&mut self, step: &Step, stage: usize) {

@@ -5,11 +5,11 @@ use std::ops::{Range, RangeInclusive};
 use genboost_boost::network::{Block, Branch, Source};
 use genboost_boost::{Error, Result};
 
-use super::Setup;
-use super::batch::{Batch, Step};
-use super::mailbox::Mailbox;
 use super::stage::Place;
 use crate::kernels::{Combine, Lookahead, Nonlinearity, Panels, Parameter, Update};
+use crate::train::Setup;
+use crate::train::batch::{Batch, Step};
+use crate::train::mailbox::Mailbox;
 use crate::wiring::DenseBranch;
 
 /// Below this, a lone `α` is not divided by.
@@ -141,7 +141,7 @@ impl BranchShard {
 
         let update = step.update(step.setup.weight_decay);
         set.row_sums(&self.linear, &mut self.bias_gradient);
-        set.descend_row(&mut self.bias, update, &self.bias_gradient);
+        set.descend_by(&mut self.bias, update, &self.bias_gradient);
         set.descend(
             &mut self.weights,
             update,
@@ -188,7 +188,7 @@ impl BranchShard {
             let part = mailbox.alphas[self.place.stage][self.index].read();
             setup.set.add(&mut self.alpha_gradient, &part);
         }
-        setup.set.descend_row(alpha, update, &self.alpha_gradient);
+        setup.set.descend_by(alpha, update, &self.alpha_gradient);
     }
 
     pub(super) fn store(&self, units: &Range<usize>, branch: &mut Branch) -> Result<()> {
@@ -216,7 +216,6 @@ impl BranchShard {
     }
 
     fn dropout<'a>(&self, setup: &'a Setup) -> Option<&'a [f32]> {
-        let reads_only_frozen = *self.layers.end() < setup.frozen_layers;
-        setup.input_dropout.as_deref().filter(|_| reads_only_frozen)
+        setup.input_dropout_after(*self.layers.end())
     }
 }

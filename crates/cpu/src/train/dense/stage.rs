@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use genboost_boost::network::Stage;
 
-use super::Setup;
-use super::batch::{Batch, Step};
 use super::branch::BranchShard;
 use crate::kernels::{Combine, Lookahead, Panels};
+use crate::train::Setup;
+use crate::train::batch::{Batch, Step};
 use crate::wiring::DenseBranch;
 
 /// A shard, and a stage counted among the trained ones.

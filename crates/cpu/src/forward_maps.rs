@@ -1,0 +1,183 @@
+//! The forward pass of a frozen convolutional stage, or of a head that pools, an image at a time.
+
+use genboost_boost::engine::Layers;
+use genboost_boost::network::{Conv, Head, Stage};
+use genboost_boost::{Result, Shape};
+use ndarray::Array1;
+
+use crate::forward::{self, PackedStage, for_each_strip, transposed};
+use crate::kernels::{
+    Affine, Combine, Image, InstructionSet, Maps, Nonlinearity, Panels, TAPS, without_denormals,
+};
+use crate::layer::Layer;
+use crate::team;
+use crate::wiring::{self, ConvBranch};
+
+/// The multiply-adds that a thread takes on at once.
+const WORK_PER_TURN: usize = 50_000_000;
+
+struct FrozenBranch<'a> {
+    /// Each layer that it reads, with its shape and its share.
+    terms: Vec<(&'a Layer, Shape, f32)>,
+    input: Shape,
+    weights: Panels,
+    normalization: Affine,
+    nonlinearity: Nonlinearity,
+}
+
+impl<'a> FrozenBranch<'a> {
+    fn new(
+        set: InstructionSet,
+        branch: ConvBranch,
+        size: Shape,
+        layers: &'a Layers,
+    ) -> Result<Self> {
+        let (block, input) = (branch.block, branch.input(size));
+        let shares = branch.alpha.map_or(vec![1.0], Array1::to_vec);
+        let term = |(layer, share)| Ok((layers.get(layer)?, layers.shapes()[layer], share));
+        let terms: Vec<_> = branch.layers.zip(shares).map(term).collect::<Result<_>>()?;
+        let channels = terms.last().map_or(0, |(_, shape, _)| shape.channels);
+        wiring::expect("inputs of a block", channels, input.channels)?;
+        let mut normalization = Affine::zeros(size.channels);
+        for channel in 0..size.channels {
+            let factor = block.scale[channel] / (block.variance[channel] + Conv::EPSILON).sqrt();
+            normalization.set(channel, block.mean[channel], factor, block.shift[channel]);
+        }
+        Ok(Self {
+            terms,
+            input,
+            weights: transposed(set, &block.weight),
+            normalization,
+            nonlinearity: branch.nonlinearity,
+        })
+    }
+}
+
+/// One thread's working memory.
+#[derive(Default)]
+struct Scratch {
+    inputs: Vec<Maps>,
+    linear: Maps,
+    sum: Maps,
+}
+
+/// The layer that `stage` makes after `layers`.
+pub(crate) fn next_layer(
+    set: InstructionSet,
+    threads: usize,
+    stage: &Stage,
+    layers: &Layers,
+) -> Result<Layer> {
+    let shape = stage.shape();
+    let branches = wiring::conv_branches(stage)?.into_iter();
+    let branches = branches.map(|branch| FrozenBranch::new(set, branch, shape, layers));
+    let branches = branches.collect::<Result<Vec<_>>>()?;
+    let previous = stage.shortcut.then(|| layers.get::<Layer>(layers.depth()));
+    let (previous, previous_shape) = (previous.transpose()?, layers.shapes()[layers.depth()]);
+    let rescale = rescaling(stage)?;
+
+    let forward = |row: usize, output: &mut [f32], scratch: &mut Scratch| {
+        let Scratch {
+            inputs,
+            linear,
+            sum,
+        } = scratch;
+        inputs.resize_with(branches.len(), Maps::default);
+        linear.reshape(shape);
+        start_sum(
+            set,
+            previous.map(|layer| layer.image(row, previous_shape)),
+            shape,
+            sum,
+        );
+        for (branch, input) in branches.iter().zip(inputs) {
+            input.reshape(branch.input);
+            for (index, &(layer, shape, share)) in branch.terms.iter().enumerate() {
+                set.gather_image(layer.image(row, shape), Combine::term(index, share), input);
+            }
+            set.convolve(input, &branch.weights, linear);
+            set.activate_maps(
+                branch.nonlinearity,
+                stage.step,
+                linear,
+                &branch.normalization,
+                sum,
+            );
+        }
+        if let Some(rescale) = &rescale {
+            set.rescale_maps(sum, rescale);
+        }
+        set.average(sum, 1, output);
+    };
+
+    let mut next = Layer::zeros(layers.rows(), shape.values());
+    let inputs = branches.iter().map(|branch| branch.input.channels);
+    let work = shape.values() * TAPS * inputs.sum::<usize>();
+    let rows_per_turn = WORK_PER_TURN.div_ceil(work.max(1));
+    let turns = next.values.chunks_mut(rows_per_turn * shape.values());
+    let threads = threads.min(turns.len());
+    team::share(turns.enumerate(), threads, |(turn, outputs), scratch| {
+        for (row, output) in (turn * rows_per_turn..).zip(outputs.chunks_mut(shape.values())) {
+            without_denormals(|| forward(row, output, scratch));
+        }
+    });
+    Ok(next)
+}
+
+/// Makes `sum` the shortcut of a stage of `shape`, or zeros if it has none.
+pub(crate) fn start_sum(
+    set: InstructionSet,
+    shortcut: Option<Image>,
+    shape: Shape,
+    sum: &mut Maps,
+) {
+    sum.reshape(shape);
+    match shortcut {
+        Some(image) => set.gather_image(image, Combine::Replace(1.0), sum),
+        None => sum.clear(),
+    }
+}
+
+fn rescaling(stage: &Stage) -> Result<Option<Affine>> {
+    let Some(rescale) = &stage.rescale else {
+        return Ok(None);
+    };
+    wiring::expect("centres", stage.width, rescale.centre.len())?;
+    let mut affine = Affine::zeros(stage.width);
+    for (channel, &centre) in rescale.centre.iter().enumerate() {
+        affine.set(channel, centre, rescale.factor, 0.0);
+    }
+    Ok(Some(affine))
+}
+
+/// The scores of `head` on the last of `layers`.
+pub(crate) fn scores(
+    set: InstructionSet,
+    threads: usize,
+    head: &Head,
+    layers: &Layers,
+) -> Result<Layer> {
+    let (last, shape) = (
+        layers.get::<Layer>(layers.depth())?,
+        layers.shapes()[layers.depth()],
+    );
+    let features = wiring::averages(shape, head.pool)?;
+    let linear = PackedStage::head(set, head, 0, features)?;
+    let mut scores = Layer::zeros(layers.rows(), linear.width);
+    for_each_strip(
+        &mut scores.values,
+        linear.width,
+        // Reading a value from memory takes as long as many multiply-adds.
+        linear.work() + 16 * shape.values(),
+        threads,
+        |strip, output, (maps, averages, scratch): &mut (Maps, Vec<f32>, forward::Scratch)| {
+            averages.resize(strip.rows * features, 0.0);
+            for (row, averages) in (strip.first..).zip(averages.chunks_mut(features)) {
+                start_sum(set, Some(last.image(row, shape)), shape, maps);
+                set.average(maps, head.pool, averages);
+            }
+            linear.forward(|_| strip.alone(averages, features), output, scratch);
+        },
+    );
+    Ok(scores)
+}

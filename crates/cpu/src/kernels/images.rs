@@ -1,0 +1,208 @@
+//! Between plain images, as layers keep them, and maps: copying and pooling.
+
+use std::ops::Range;
+
+use genboost_boost::Shape;
+
+use super::InstructionSet;
+use super::maps::Maps;
+use super::rows::Combine;
+use super::vector::{LANES, Lanes, Vector};
+
+/// One row of a layer, with the channels of a pixel next to each other.
+#[derive(Clone, Copy)]
+pub(crate) struct Image<'a> {
+    pub(crate) values: &'a [f32],
+    pub(crate) shape: Shape,
+}
+
+impl Image<'_> {
+    /// The side of the squares whose largest values make maps of the size of `pooled`.
+    fn window(self, pooled: Shape) -> usize {
+        let down = self.shape.height.div_ceil(pooled.height);
+        (down.max(self.shape.width.div_ceil(pooled.width))).next_power_of_two()
+    }
+
+    /// The rows and columns of one such square, which the edge may cut.
+    #[inline(always)]
+    fn square(self, window: usize, row: usize, column: usize) -> [Range<usize>; 2] {
+        [
+            row * window..self.shape.height.min((row + 1) * window),
+            column * window..self.shape.width.min((column + 1) * window),
+        ]
+    }
+
+    #[inline(always)]
+    fn place(self, row: usize, column: usize) -> usize {
+        (row * self.shape.width + column) * self.shape.channels
+    }
+}
+
+/// The vector from `at` on, with zeros past the end.
+#[inline(always)]
+fn load<V: Vector>(values: &[f32], at: usize) -> V {
+    let rest = values.get(at..).unwrap_or_default();
+    match rest.first_chunk() {
+        Some(lanes) => V::load(lanes),
+        None => V::load(&padded(rest)),
+    }
+}
+
+#[cold]
+fn padded(values: &[f32]) -> Lanes {
+    std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0))
+}
+
+/// Writes the first `count` lanes from `at` on.
+#[inline(always)]
+fn store<V: Vector>(vector: V, count: usize, values: &mut [f32], at: usize) {
+    match values[at..].first_chunk_mut() {
+        Some(lanes) if count >= LANES => vector.store(lanes),
+        _ => values[at..][..count].copy_from_slice(&vector.to_array()[..count]),
+    }
+}
+
+/// Above zero in the first `count` lanes.
+#[inline(always)]
+fn first_lanes<V: Vector>(count: usize) -> V {
+    const NUMBERS: Lanes = [
+        0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
+    ];
+    V::splat(count as f32).sub(V::load(&NUMBERS))
+}
+
+impl InstructionSet {
+    /// Takes `from` into `to`, max-pooled to its size, with channels cut or padded with zeros.
+    pub(crate) fn gather_image(self, from: Image, combine: Combine, to: &mut Maps) {
+        let shape = to.shape();
+        let (window, channels) = (from.window(shape), from.shape.channels.min(shape.channels));
+        vectorised!(self, |V| {
+            for row in 0..shape.height {
+                for plane in 0..to.planes() {
+                    let first = plane * LANES;
+                    let existing = first_lanes::<V>(channels.saturating_sub(first));
+                    for (column, pixel) in to.row_mut(plane, row).iter_mut().enumerate() {
+                        let corner = from.place(row * window, column * window);
+                        let mut value = load::<V>(from.values, corner + first);
+                        if window > 1 {
+                            let [rows, columns] = from.square(window, row, column);
+                            for row in rows {
+                                for column in columns.clone() {
+                                    let at = from.place(row, column) + first;
+                                    value = value.max(load(from.values, at));
+                                }
+                            }
+                        }
+                        combine.apply_to(&mut pixel.0, value.where_positive(existing));
+                    }
+                }
+            }
+        });
+    }
+
+    /// Adds `share` times `gradient` to `sum`, at the places that [`Self::gather_image`] took
+    /// from `image`. Of equal values in a square, it is the first.
+    pub(crate) fn add_image_gradient(
+        self,
+        gradient: &Maps,
+        share: f32,
+        image: Image,
+        sum: &mut [f32],
+    ) {
+        let shape = gradient.shape();
+        let window = image.window(shape);
+        let channels = image.shape.channels.min(shape.channels);
+        vectorised!(self, |V| {
+            for row in 0..shape.height {
+                for first in (0..channels).step_by(LANES) {
+                    for (column, pixel) in gradient.row(first / LANES, row).iter().enumerate() {
+                        let [rows, columns] = image.square(window, row, column);
+                        let mut largest = V::splat(f32::NEG_INFINITY);
+                        for row in rows.clone() {
+                            for column in columns.clone() {
+                                let at = image.place(row, column) + first;
+                                largest = largest.max(load(image.values, at));
+                            }
+                        }
+                        let mut left = V::load(&pixel.0).mul(V::splat(share));
+                        for row in rows {
+                            for column in columns.clone() {
+                                let at = image.place(row, column) + first;
+                                let passed =
+                                    left.where_positive(largest.sub(load(image.values, at)));
+                                let total = load::<V>(sum, at).add(left.sub(passed));
+                                store(total, channels - first, sum, at);
+                                left = passed;
+                            }
+                        }
+                    }
+                }
+            }
+        });
+    }
+
+    /// Writes the averages of `from` over squares of `side` as a plain image. The rows and
+    /// columns that are left over are dropped, and a side of 1 copies.
+    pub(crate) fn average(self, from: &Maps, side: usize, to: &mut [f32]) {
+        let shape = from.shape();
+        let (across, share) = (shape.width / side, 1.0 / (side * side) as f32);
+        vectorised!(self, |V| {
+            for down in 0..shape.height / side {
+                for first in (0..shape.channels).step_by(LANES) {
+                    for cell in 0..across {
+                        let mut sum = V::zero();
+                        for row in down * side..(down + 1) * side {
+                            for pixel in &from.row(first / LANES, row)[cell * side..][..side] {
+                                sum = sum.add(V::load(&pixel.0));
+                            }
+                        }
+                        let at = (down * across + cell) * shape.channels + first;
+                        store(sum.mul(V::splat(share)), shape.channels - first, to, at);
+                    }
+                }
+            }
+        });
+    }
+
+    /// Writes the gradient of what [`Self::average`] read, given that of the averages.
+    pub(crate) fn spread(self, from: &[f32], side: usize, to: &mut Maps) {
+        let shape = to.shape();
+        let (across, share) = (shape.width / side, 1.0 / (side * side) as f32);
+        vectorised!(self, |V| {
+            for first in (0..shape.channels).step_by(LANES) {
+                let shares = V::splat(share).where_positive(first_lanes(shape.channels - first));
+                for row in 0..shape.height {
+                    let down = row / side;
+                    let cells = to.row_mut(first / LANES, row).chunks_mut(side);
+                    for (cell, pixels) in cells.enumerate() {
+                        let at = (down * across + cell) * shape.channels + first;
+                        let value = match cell < across && down < shape.height / side {
+                            true => load::<V>(from, at).mul(shares),
+                            false => V::zero(),
+                        };
+                        for pixel in pixels {
+                            value.store(&mut pixel.0);
+                        }
+                    }
+                }
+            }
+        });
+    }
+
+    /// The sum of the products of their values.
+    pub(crate) fn dot_maps(self, a: &Maps, b: &Maps) -> f32 {
+        vectorised!(self, |V| {
+            let mut total = V::zero();
+            for plane in 0..a.planes() {
+                for row in 0..a.shape().height {
+                    let mut sum = V::zero();
+                    for (a, b) in a.row(plane, row).iter().zip(b.row(plane, row)) {
+                        sum = V::load(&a.0).mul_add(V::load(&b.0), sum);
+                    }
+                    total = total.add(sum);
+                }
+            }
+            total.sum()
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! Optimiser steps on convolutional stages.
+//!
+//! Each worker has some of a batch's images, and takes them one at a time so that their maps stay
+//! in its cache. Batch normalisation and the loss need the whole batch, so the workers stop for
+//! them, and one thread puts their sums together in a fixed order.
+
+mod network;
+mod normalization;
+mod worker;
+
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use genboost_boost::Result;
+use genboost_boost::engine::{Problem, Steps, Trainer};
+use genboost_boost::network::{Head, Stage};
+
+use self::network::Network;
+use self::worker::{Inputs, Worker};
+use super::Setup;
+use super::batch::{Run, Step};
+use super::mailbox::Mailbox;
+use crate::kernels::{InstructionSet, without_denormals};
+use crate::layer::Layer;
+use crate::team::{in_lockstep, lock};
+use crate::wiring;
+
+/// The multiply-adds in a batch's forward pass that make another worker worth its meetings.
+const WORK_PER_WORKER: usize = 1_000_000;
+
+/// What all workers do between two meetings. Stages are counted among the trained ones.
+#[derive(Clone, Copy)]
+enum Phase {
+    /// Convolves for a stage, up to its normalisation.
+    Convolve(usize),
+    /// Finishes the last stage, and averages its maps for the head.
+    Average,
+    /// Sums the gradient that a stage's normalisation is given.
+    Measure(usize),
+    /// Takes that gradient through the normalisation and the convolution.
+    PullBack(usize),
+}
+
+pub(crate) struct ConvTrainer {
+    /// To the head, the averaged maps are one layer with one shard.
+    setup: Setup,
+    mailbox: [Mailbox; 1],
+    phases: Vec<Phase>,
+    network: RwLock<Network>,
+    workers: Vec<Mutex<Worker>>,
+    steps_taken: usize,
+}
+
+impl ConvTrainer {
+    pub(crate) fn new(set: InstructionSet, threads: usize, problem: &Problem) -> Result<Self> {
+        let setup = Setup::new(set, problem, vec![problem.head.weight.ncols()], 1)?;
+        let network = Network::new(&setup, problem)?;
+        let work = network.work().saturating_mul(setup.batch_size);
+        let workers = threads.min(work / WORK_PER_WORKER).max(1);
+        let share = setup.batch_size.div_ceil(workers);
+        let worker = |first| Mutex::new(Worker::new(&network, first..first + share));
+
+        let stages = 0..problem.stages.len();
+        let backward = |stage| [Phase::Measure(stage), Phase::PullBack(stage)];
+        let phases = (stages.clone().map(Phase::Convolve))
+            .chain([Phase::Average])
+            .chain(stages.rev().flat_map(backward));
+        Ok(Self {
+            mailbox: [Mailbox::new(&setup, 0, &[Vec::new()])],
+            phases: phases.collect(),
+            workers: (0..setup.batch_size).step_by(share).map(worker).collect(),
+            network: RwLock::new(network),
+            setup,
+            steps_taken: 0,
+        })
+    }
+}
+
+impl Trainer for ConvTrainer {
+    fn run(&mut self, steps: &Steps) -> Result<Vec<f32>> {
+        let (setup, count, shapes) = (&self.setup, steps.rates.len(), steps.layers.shapes());
+        // Poisoning can be ignored: the panic behind it ends the whole call.
+        let read = || self.network.read().unwrap_or_else(PoisonError::into_inner);
+        let write = || self.network.write().unwrap_or_else(PoisonError::into_inner);
+        let unread = Layer::default();
+        let frozen = setup.frozen(steps, read().reads(setup), &unread)?;
+        let last = read().stages.last().map(|stage| stage.shape);
+        let features = wiring::averages(last.unwrap_or(shapes[shapes.len() - 1]), read().pool)?;
+        wiring::expect("inputs of the head", features, setup.widths[0])?;
+        let steps = &Run::new(steps);
+        let losses = Mutex::new(Vec::with_capacity(count));
+
+        let turns = 2 * self.phases.len();
+        in_lockstep(count * turns, self.workers.len(), |turn, worker| {
+            let (index, phase) = (turn / turns, self.phases[turn % turns / 2]);
+            let step = &Step {
+                setup,
+                steps,
+                frozen: &frozen,
+                mailboxes: &self.mailbox,
+                index,
+                number: self.steps_taken + index + 1,
+            };
+            without_denormals(|| {
+                if turn % 2 == 0 {
+                    let inputs = Inputs {
+                        step,
+                        frozen_shapes: shapes,
+                        network: &read(),
+                    };
+                    lock(&self.workers[worker]).work(&inputs, phase);
+                } else if worker == 0 {
+                    lock(&losses).extend(write().conclude(step, phase, &self.workers));
+                }
+            });
+        });
+        self.steps_taken += count;
+        Ok(std::mem::take(&mut lock(&losses)))
+    }
+
+    fn store(&self, stages: &mut [Stage], head: &mut Head) -> Result<()> {
+        let network = self.network.read().unwrap_or_else(PoisonError::into_inner);
+        network.store(stages, head)
+    }
+}

@@ -1,0 +1,254 @@
+//! The weights that all workers read, and what one thread does with their sums between phases.
+
+use std::ops::RangeInclusive;
+use std::sync::Mutex;
+
+use genboost_boost::engine::Problem;
+use genboost_boost::network::{Block, Branch, Head, Source, Stage};
+use genboost_boost::{Error, Result, Shape};
+use ndarray::Array1;
+
+use super::Phase;
+use super::normalization::Normalization;
+use super::worker::Worker;
+use crate::kernels::{
+    Combine, InstructionSet, Lookahead, Nonlinearity, Panels, Parameter, TAPS, reverse_weights,
+};
+use crate::layer::Layer;
+use crate::team::lock;
+use crate::train::Setup;
+use crate::train::batch::{Batch, Step};
+use crate::train::head::HeadShard;
+use crate::wiring::{self, ConvBranch};
+
+pub(super) struct Network {
+    pub(super) stages: Vec<ConvStage>,
+    /// Each branch's sums, over all workers.
+    totals: Vec<Vec<Sums>>,
+    head: HeadShard,
+    /// The side of the squares that the head averages.
+    pub(super) pool: usize,
+    /// One row for each image: the head's input, and later in the step its gradient.
+    pub(super) features: Layer,
+    batch: Batch,
+    /// The same in panels, and with one row for each feature both the values and their gradient.
+    by_image: Panels,
+    by_feature: [Panels; 2],
+}
+
+pub(super) struct ConvStage {
+    pub(super) shape: Shape,
+    pub(super) shortcut: bool,
+    pub(super) factor: f32,
+    pub(super) branches: Vec<TrainedBranch>,
+}
+
+pub(super) struct TrainedBranch {
+    pub(super) layers: RangeInclusive<usize>,
+    pub(super) alpha: Option<Parameter>,
+    pub(super) input: Shape,
+    pub(super) weights: Parameter,
+    /// Only if the gradient of its input is needed.
+    pub(super) reversed_weights: Option<Panels>,
+    pub(super) normalization: Normalization,
+    pub(super) nonlinearity: Nonlinearity,
+}
+
+/// What is summed over images for one branch.
+pub(super) struct Sums {
+    pub(super) channels: Vec<[f64; 2]>,
+    /// The gradients of the weights and of `α`.
+    pub(super) weights: Panels,
+    pub(super) alpha: Panels,
+}
+
+impl Sums {
+    pub(super) fn for_each_branch(stages: &[ConvStage]) -> Vec<Vec<Self>> {
+        let zeros = |branch: &TrainedBranch| {
+            let weights = branch.weights.values();
+            Self {
+                channels: vec![[0.0; 2]; weights.columns()],
+                weights: Panels::zeros(weights.rows(), weights.columns()),
+                alpha: Panels::zeros(1, branch.layers.clone().count()),
+            }
+        };
+        Vec::from_iter((stages.iter()).map(|stage| stage.branches.iter().map(zeros).collect()))
+    }
+
+    /// Adds in what `other` has summed in `phase`, and clears that.
+    fn take(&mut self, set: InstructionSet, phase: Phase, other: &mut Self) {
+        if let Phase::PullBack(_) = phase {
+            set.add(&mut self.weights, &other.weights);
+            set.add(&mut self.alpha, &other.alpha);
+            other.weights.clear();
+            other.alpha.clear();
+        }
+        let parts = other.channels.as_flattened_mut();
+        for (sum, part) in self.channels.as_flattened_mut().iter_mut().zip(parts) {
+            *sum += std::mem::take(part);
+        }
+    }
+}
+
+impl TrainedBranch {
+    fn new(setup: &Setup, branch: ConvBranch, output: Shape) -> Self {
+        let (block, rule, input) = (branch.block, setup.rule, branch.input(output));
+        let passes_back = branch.alpha.is_some() || *branch.layers.end() >= setup.frozen_layers;
+        Self {
+            alpha: (branch.alpha)
+                .map(|alpha| Parameter::new(rule, 1, alpha.len(), |_, at| alpha[at])),
+            input,
+            weights: Parameter::new(rule, TAPS * input.channels, output.channels, |at, unit| {
+                block.weight[[unit, at]]
+            }),
+            reversed_weights: passes_back
+                .then(|| Panels::zeros(TAPS * output.channels, input.channels)),
+            normalization: Normalization::new(setup, block),
+            nonlinearity: branch.nonlinearity,
+            layers: branch.layers,
+        }
+    }
+
+    pub(super) fn share(&self, term: usize) -> f32 {
+        (self.alpha.as_ref()).map_or(1.0, |alpha| alpha.values().get(0, term))
+    }
+
+    fn descend(&mut self, step: &Step, gradient: &mut Sums) {
+        let set = step.setup.set;
+        let update = step.update(step.setup.weight_decay);
+        set.descend_by(&mut self.weights, update, &gradient.weights);
+        if let Some(alpha) = &mut self.alpha {
+            set.descend_by(alpha, step.update(0.0), &gradient.alpha);
+        }
+        gradient.weights.clear();
+        gradient.alpha.clear();
+    }
+
+    fn store(&self, branch: &mut Branch) -> Result<()> {
+        let Block::Conv(block) = &mut branch.block else {
+            return Err(Error::Unsupported("storing a block as another kind"));
+        };
+        for ((unit, at), weight) in block.weight.indexed_iter_mut() {
+            *weight = self.weights.values().get(at, unit);
+        }
+        self.normalization.store(block);
+        if let Source::Mixture(alpha) = &mut branch.source {
+            *alpha = Array1::from_shape_fn(alpha.len(), |term| self.share(term));
+        }
+        Ok(())
+    }
+}
+
+impl Network {
+    pub(super) fn new(setup: &Setup, problem: &Problem) -> Result<Self> {
+        let stage = |stage: &Stage| {
+            let branches = wiring::conv_branches(stage)?.into_iter();
+            let trained = |branch| TrainedBranch::new(setup, branch, stage.shape());
+            Ok(ConvStage {
+                shape: stage.shape(),
+                shortcut: stage.shortcut,
+                factor: stage.step,
+                branches: branches.map(trained).collect(),
+            })
+        };
+        let stages: Vec<_> = problem.stages.iter().map(stage).collect::<Result<_>>()?;
+        let (images, features) = (setup.padded_batch, setup.widths[0]);
+        Ok(Self {
+            totals: Sums::for_each_branch(&stages),
+            stages,
+            head: HeadShard::new(setup, 0, problem.head),
+            pool: problem.head.pool,
+            features: Layer::zeros(images, features),
+            batch: Batch::new(setup),
+            by_image: Panels::zeros(images, features),
+            by_feature: [(); 2].map(|()| Panels::zeros(features, images)),
+        })
+    }
+
+    /// The multiply-adds of one image's convolutions.
+    pub(super) fn work(&self) -> usize {
+        let of_stage = |stage: &ConvStage| {
+            let inputs = stage.branches.iter().map(|branch| branch.input.channels);
+            stage.shape.values() * TAPS * inputs.sum::<usize>()
+        };
+        self.stages.iter().map(of_stage).sum()
+    }
+
+    /// The frozen layers that it reads.
+    pub(super) fn reads(&self, setup: &Setup) -> impl Iterator<Item = usize> {
+        let frozen = setup.frozen_layers;
+        let branches = self.stages.iter().flat_map(|stage| &stage.branches);
+        let reads_last = self.stages.first().is_none_or(|stage| stage.shortcut);
+        (branches.flat_map(|branch| branch.layers.clone()))
+            .filter(move |&layer| layer < frozen)
+            .chain(reads_last.then_some(frozen - 1))
+    }
+
+    /// Acts on what the workers have made in `phase`. Returns the loss, if that gives it.
+    pub(super) fn conclude(
+        &mut self,
+        step: &Step,
+        phase: Phase,
+        workers: &[Mutex<Worker>],
+    ) -> Option<f32> {
+        let (Phase::Convolve(at) | Phase::Measure(at) | Phase::PullBack(at)) = phase else {
+            return Some(self.train_head(step, workers));
+        };
+        let (stage, totals) = (&mut self.stages[at], &mut self.totals[at]);
+        for worker in workers {
+            for (total, part) in totals.iter_mut().zip(&mut lock(worker).sums[at]) {
+                total.take(step.setup.set, phase, part);
+            }
+        }
+        for (branch, total) in stage.branches.iter_mut().zip(totals) {
+            match phase {
+                Phase::Convolve(_) => {
+                    let count = step.examples().len() * stage.shape.pixels();
+                    branch.normalization.observe(step, count, &total.channels);
+                }
+                Phase::Measure(_) => {
+                    (branch.normalization).descend(step, stage.factor, &total.channels);
+                    if let Some(reversed) = &mut branch.reversed_weights {
+                        reverse_weights(branch.weights.values(), reversed);
+                    }
+                }
+                _ => branch.descend(step, total),
+            }
+            total.channels.fill([0.0; 2]);
+        }
+        None
+    }
+
+    fn train_head(&mut self, step: &Step, workers: &[Mutex<Worker>]) -> f32 {
+        let (set, ahead) = (step.setup.set, &mut Lookahead::default());
+        let Layer { values, width } = &mut self.features;
+        values.clear();
+        for worker in workers {
+            values.extend_from_slice(&lock(worker).averages);
+        }
+        values.resize(step.setup.padded_batch * *width, 0.0);
+        let width = *width;
+
+        self.batch.begin(step);
+        let [features, gradient] = &mut self.by_feature;
+        let rows = self.features.rows(&self.batch.in_order);
+        set.gather(rows, Combine::Replace(1.0), &mut self.by_image);
+        set.transpose(&self.by_image, features);
+        self.head.forward(step, &self.batch, features, ahead);
+        let loss = self.head.backward(step, features, Some(gradient), ahead);
+        set.transpose(gradient, &mut self.by_image);
+        let to = &mut self.features.values;
+        set.scatter(&self.by_image, Combine::Replace(1.0), to, width, 0);
+        loss
+    }
+
+    pub(super) fn store(&self, stages: &mut [Stage], head: &mut Head) -> Result<()> {
+        for (own, stage) in self.stages.iter().zip(stages) {
+            for (trained, branch) in own.branches.iter().zip(&mut stage.branches) {
+                trained.store(branch)?;
+            }
+        }
+        self.head.store(head);
+        Ok(())
+    }
+}

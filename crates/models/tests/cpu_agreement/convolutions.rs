@@ -1,0 +1,94 @@
+//! The same for convolutional blocks.
+
+use genboost_boost::network::{Activation, Source};
+use genboost_boost::{BlockKind, FirstBlock, Loss, Method, Settings, Shape, StepSize, Update};
+use ndarray::Array1;
+
+use crate::common::Data;
+use crate::{Case, METHODS, adam};
+
+/// Odd sides that the head's squares do not cover, one plane of channels and a part of the next,
+/// and a short last batch.
+fn conv(method: Method) -> Case {
+    let mut case = Case::new(method).with(|settings| {
+        (settings.block, settings.head_pool) = (BlockKind::Conv, 3);
+        (settings.width, settings.batch_size, settings.weight_decay) = (19, 14, 0.02);
+    });
+    case.data = Data::images(61, Shape::new(7, 8, 3));
+    case
+}
+
+/// A ReLU whose input is zero up to rounding may fire on one engine alone, and among this many
+/// pixels a few do. A sigmoid leaves only the rounding.
+fn smooth(method: Method) -> Case {
+    conv(method).with(|settings| settings.activation = Activation::Sigmoid)
+}
+
+fn pooled(settings: &mut Settings) {
+    (settings.widths, settings.pool) = (vec![3, 16, 16, 70], true);
+}
+
+#[test]
+fn every_method() {
+    for method in METHODS {
+        smooth(method).check();
+    }
+}
+
+#[test]
+fn relu_blocks() {
+    for method in [Method::Dense, Method::EndToEnd] {
+        conv(method).with(|settings| settings.width = 4).check();
+    }
+}
+
+#[test]
+fn pooling_dropout_and_normalizing() {
+    for method in [Method::Dense, Method::EndToEnd] {
+        let regularise = |settings: &mut Settings| {
+            (settings.dropout, settings.input_dropout) = (0.2, 0.1);
+            (settings.normalize, settings.carry_head) = (true, true);
+        };
+        smooth(method).with(pooled).with(regularise).check();
+    }
+}
+
+#[test]
+fn adamw() {
+    smooth(Method::Std).with(pooled).with(adam).check();
+}
+
+#[test]
+fn the_gradient_update_and_the_exponential_loss() {
+    let gradient = |settings: &mut Settings| settings.update = Update::Gradient;
+    smooth(Method::Dense).with(gradient).check();
+    let exponential = |settings: &mut Settings| settings.loss = Loss::Exponential;
+    smooth(Method::Std).with(exponential).check();
+}
+
+#[test]
+fn narrowing_after_a_frozen_first_block() {
+    let change = |settings: &mut Settings| {
+        (settings.growth, settings.first_block) = (Some(-5), FirstBlock::Random);
+    };
+    smooth(Method::Hybrid).with(change).check();
+}
+
+#[test]
+fn stages_trained_together_that_read_a_mixture() {
+    let mut case =
+        smooth(Method::EndToEnd).with(|settings| settings.step = StepSize::Constant(0.5));
+    case.start = |stages| {
+        for (earlier, stage) in stages.iter_mut().enumerate().skip(1) {
+            stage.branches[0].source = Source::Mixture(Array1::from_elem(earlier, 0.5));
+        }
+    };
+    case.check();
+}
+
+#[test]
+fn a_last_batch_of_one_pixel() {
+    let mut case = smooth(Method::Std).with(pooled);
+    case.data = Data::images(57, Shape::new(2, 1, 1));
+    case.check();
+}
