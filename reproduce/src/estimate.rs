@@ -34,10 +34,15 @@ struct Speed {
     output: f64,
 }
 
-const CPU_ENGINE: Speed = Speed {
+const CPU_DENSE: Speed = Speed {
     layer: 3e-6,
     product: 3.2e-11,
     output: 1e-9,
+};
+const CPU_CONV: Speed = Speed {
+    layer: 2e-5,
+    product: 2.8e-11,
+    output: 3e-9,
 };
 const TORCH_DENSE: Speed = Speed {
     layer: 7e-5,
@@ -93,10 +98,11 @@ impl Shape {
 /// On a CPU, whatever the device.
 pub fn cost(run: &Run, resources: &Resources) -> Cost {
     let shape = Shape::of(run);
-    let speed = match () {
-        () if shape.pixels > 1.0 => &TORCH_CONV,
-        () if resources.prefers_torch() => &TORCH_DENSE,
-        () => &CPU_ENGINE,
+    let speed = match (resources.prefers_torch(), shape.pixels > 1.0) {
+        (false, false) => &CPU_DENSE,
+        (false, true) => &CPU_CONV,
+        (true, false) => &TORCH_DENSE,
+        (true, true) => &TORCH_CONV,
     };
     let fit = match Recipe::read(run.learner, &run.settings, run.seed) {
         Ok(Recipe::Boost(settings)) => networks(&settings, settings.method, shape, speed),

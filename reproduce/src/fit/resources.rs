@@ -36,7 +36,7 @@ impl Resources {
         Ok(self.compute()?.uses_torch(conv)?)
     }
 
-    /// Whether dense blocks go to libtorch on any machine.
+    /// Whether networks go to libtorch on any machine.
     pub fn prefers_torch(&self) -> bool {
         matches!(self.engine.parse(), Ok(EngineChoice::Torch))
     }

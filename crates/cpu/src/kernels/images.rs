@@ -80,6 +80,15 @@ impl InstructionSet {
             for row in 0..shape.height {
                 for plane in 0..to.planes() {
                     let first = plane * LANES;
+                    if window == 1 && first + LANES <= channels {
+                        // The usual case, in a loop short enough for many loads to be under way.
+                        let values = &from.values[from.place(row, 0) + first..];
+                        let pixels = to.row_mut(plane, row).iter_mut();
+                        for (pixel, values) in pixels.zip(values.chunks(from.shape.channels)) {
+                            combine.apply_to(&mut pixel.0, load::<V>(values, 0));
+                        }
+                        continue;
+                    }
                     let existing = first_lanes::<V>(channels.saturating_sub(first));
                     for (column, pixel) in to.row_mut(plane, row).iter_mut().enumerate() {
                         let corner = from.place(row * window, column * window);
@@ -149,6 +158,13 @@ impl InstructionSet {
         vectorised!(self, |V| {
             for down in 0..shape.height / side {
                 for first in (0..shape.channels).step_by(LANES) {
+                    if side == 1 {
+                        for (cell, pixel) in from.row(first / LANES, down).iter().enumerate() {
+                            let at = (down * across + cell) * shape.channels + first;
+                            store(V::load(&pixel.0), shape.channels - first, to, at);
+                        }
+                        continue;
+                    }
                     for cell in 0..across {
                         let mut sum = V::zero();
                         for row in down * side..(down + 1) * side {
