@@ -47,6 +47,15 @@ fn a_checkpoint_of_format_1_resumes() {
 }
 
 #[test]
+fn a_tuned_fit_on_clipped_numbers_resumes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("train.csv", fixture("checkpoint.csv"));
+    sandbox.write("model", fixture("clipped-twice.safetensors"));
+    let fit = sandbox.json("fit train.csv --target kind --out model --resume --rounds 2");
+    assert_eq!(fit["curve"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn dense_blocks_on_flat_pixels_resume() {
     let sandbox = Sandbox::new();
     for number in 0..12 {

@@ -147,9 +147,7 @@ impl<'a> Fit<'a> {
     /// Trains. The same rows, options and engine give the same model.
     pub fn run(mut self) -> Result<Model> {
         let start = Instant::now();
-        // Release 0.1 could fit dense blocks to the flat pixels, and such a fit goes on as it began.
-        let convolutional = matches!(self.data, Data::Images(_))
-            && !(self.resume.as_ref()).is_some_and(Checkpoint::reads_columns);
+        let convolutional = matches!(self.data, Data::Images(_));
         let engine = self.compute.engine(convolutional)?;
         let memory = self.memory.unwrap_or_else(default_memory);
         let Prepared {
@@ -157,7 +155,7 @@ impl<'a> Fit<'a> {
             train,
             held_out,
             ..
-        } = self.prepare(convolutional, memory)?;
+        } = self.prepare(memory)?;
         drop(self.data);
 
         let validation = match (&held_out, self.validation) {
@@ -177,8 +175,7 @@ impl<'a> Fit<'a> {
             .validation(validation)
             .threads(threads)
             .memory(memory);
-        // A convolutional fit has one member at a time, so that one gets all the threads.
-        if !convolutional && !self.compute.uses_torch(convolutional)? {
+        if !self.compute.uses_torch(convolutional)? {
             job = job.engine_per_thread(|| Arc::new(CpuEngine::new(1)));
         }
         if let Some(limit) = self.time_limit {
@@ -198,7 +195,9 @@ impl<'a> Fit<'a> {
         Model::new(encoding, classifier, rows).compute(&self.compute)
     }
 
-    fn prepare(&mut self, convolutional: bool, memory: u64) -> Result<Prepared> {
+    /// Encodes the training rows. A fit that an earlier release began may need the `former` way:
+    /// images as flat pixels, and numbers clipped even for `tuned`, which clips them again.
+    fn encode(&self, memory: u64, former: bool) -> Result<Prepared> {
         // `tuned` trains on its held-out rows in the end. The paper's recipe never does, so they
         // are set aside before the encoder is fitted.
         let share = match (&self.validation, self.options.recipe) {
@@ -209,16 +208,25 @@ impl<'a> Fit<'a> {
             (Validation::Auto, Recipe::Paper) => PAPER_SHARE,
             _ => 0.0,
         };
-        let mut prepared = match (&self.data, &self.roles) {
-            (Data::Table(_), None) => return Err(Error::NoTarget),
-            (Data::Images(_), Some(_)) => return Err(Error::ImagesHaveNoColumns),
+        match (&self.data, &self.roles) {
+            (Data::Table(_), None) => Err(Error::NoTarget),
+            (Data::Images(_), Some(_)) => Err(Error::ImagesHaveNoColumns),
             (Data::Table(table), Some(roles)) => {
-                prepare::table(table, roles, share, self.options.seed)?
+                let clipped = former || self.options.recipe != Recipe::Tuned;
+                prepare::table(table, roles, share, self.options.seed, clipped)
             }
-            (Data::Images(files), None) => {
-                prepare::images(files, self.image_side, convolutional, memory)?
-            }
-        };
+            (Data::Images(files), None) => prepare::images(files, self.image_side, !former, memory),
+        }
+    }
+
+    fn prepare(&mut self, memory: u64) -> Result<Prepared> {
+        let mut prepared = self.encode(memory, false)?;
+        if let Some(checkpoint) = &self.resume
+            && !checkpoint.is_of(&prepared.encoding.examples(&prepared.train)?)
+        {
+            drop(prepared);
+            prepared = self.encode(memory, true)?;
+        }
         (self.on_note)(Note::Info(&prepared.summary));
         for warning in &prepared.train.warnings {
             (self.on_note)(Note::Warning(warning));

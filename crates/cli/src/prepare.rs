@@ -18,7 +18,13 @@ pub(crate) struct Prepared {
 }
 
 /// Holds out about `share` of the rows, and fits the encoder on the rest.
-pub(crate) fn table(table: &Table, roles: &Roles, share: f64, seed: u64) -> Result<Prepared> {
+pub(crate) fn table(
+    table: &Table,
+    roles: &Roles,
+    share: f64,
+    seed: u64,
+    clipped: bool,
+) -> Result<Prepared> {
     let labelled = table.labels(roles)?;
     let mut is_held = vec![false; table.rows()];
     for index in hold_out(&labelled.labels, labelled.classes.len(), share, seed) {
@@ -27,6 +33,11 @@ pub(crate) fn table(table: &Table, roles: &Roles, share: f64, seed: u64) -> Resu
     // Rows without a label stay among the training rows, where the encoder counts and drops them.
     let (held, kept): (Vec<_>, Vec<_>) = (0..table.rows()).partition(|&row| is_held[row]);
     let (encoder, warnings) = Encoder::fit_rows(table, roles, &kept)?;
+    let encoder = if clipped {
+        encoder
+    } else {
+        encoder.unclipped()
+    };
     let encode = |rows: &[usize]| encoder.encode_rows(table, rows).map(Labelled::from);
     let mut train = encode(&kept)?;
     train.warnings.splice(..0, in_words(&warnings));

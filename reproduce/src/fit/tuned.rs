@@ -24,7 +24,7 @@ pub fn fit(options: &Options, conv: bool, mut context: Context) -> Result<Outcom
             .options(options.clone())
             .threads(resources.threads)
             .memory(resources.memory_limit());
-        if !conv && !resources.uses_torch(conv)? {
+        if !resources.uses_torch(conv)? {
             job = job.engine_per_thread(|| Arc::new(CpuEngine::new(1)));
         }
         let resumed = earlier.is_some();

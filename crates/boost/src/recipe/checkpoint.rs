@@ -13,7 +13,6 @@ use crate::archive::{Archive, damaged};
 use crate::error::{Error, Result};
 use crate::examples::Examples;
 use crate::method::Method;
-use crate::settings::BlockKind;
 
 /// The name of the checkpoint in a file that holds nothing else.
 const SOLE_CHECKPOINT: &str = "checkpoint";
@@ -116,11 +115,9 @@ impl Checkpoint {
         }
     }
 
-    /// Whether it has members that take a row as plain columns: trees, or dense blocks.
-    pub fn reads_columns(&self) -> bool {
-        self.members.values().any(|member| {
-            (member.network()).is_none_or(|model| model.settings().block == BlockKind::Dense)
-        })
+    /// Whether its job was given exactly these training rows.
+    pub fn is_of(&self, examples: &Examples) -> bool {
+        self.origin.rows == fingerprint(examples)
     }
 
     /// A copy without the rounds that were cut short.

@@ -103,6 +103,18 @@ impl Encoder {
         fit::fit(table, roles, rows)
     }
 
+    /// For a learner that scales and clips its inputs itself. Numbers and dates come out 1,024
+    /// times smaller, where the clip leaves all but wild outliers in proportion.
+    #[must_use]
+    pub fn unclipped(mut self) -> Self {
+        for feature in &mut self.0.features {
+            if let feature::Encoding::Quantity(quantity) = &mut feature.encoding {
+                quantity.scale = quantity.scale.unclipped();
+            }
+        }
+        self
+    }
+
     /// The labels as they were spelled, in the order of their indices.
     pub fn classes(&self) -> &[String] {
         &self.0.classes

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 const CLIP: f64 = 3.0;
+const UNCLIPPED_UNIT: f64 = 1024.0;
 /// Quantiles are taken on about this many values.
 const SAMPLE: usize = 8192;
 /// The fewest like-scaled columns that share a scale.
@@ -37,6 +38,12 @@ impl Scale {
         }
         let z = ((value - self.centre) / self.spread).clamp(-1e12, 1e12);
         (z / (1.0 + z * z * (1.0 / (CLIP * CLIP))).sqrt()) as f32
+    }
+
+    /// The same centre, with a unit so large that the clip bends only wild outliers.
+    pub fn unclipped(self) -> Self {
+        let spread = (self.spread * UNCLIPPED_UNIT).min(f64::MAX);
+        Self { spread, ..self }
     }
 
     pub fn is_valid(self) -> bool {
@@ -150,5 +157,18 @@ pub(super) fn share(columns: &mut [&mut Summary]) {
             centre: 0.0,
             spread: top,
         };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unclipped_scale_keeps_proportions_and_still_bounds_an_outlier() {
+        let (centre, spread) = (10.0, 2.0);
+        let scale = Scale { centre, spread }.unclipped();
+        assert!((scale.apply(50.0) / scale.apply(12.0) - 20.0).abs() < 1e-2);
+        assert!(scale.apply(1e300) <= CLIP as f32);
     }
 }
