@@ -51,7 +51,8 @@ fn a_tuned_fit_on_clipped_numbers_resumes() {
     let sandbox = Sandbox::new();
     sandbox.write("train.csv", fixture("checkpoint.csv"));
     sandbox.write("model", fixture("clipped-twice.safetensors"));
-    let fit = sandbox.json("fit train.csv --target kind --out model --resume --rounds 2");
+    let fit =
+        sandbox.json("fit train.csv --target kind --out model --validation 0 --resume --rounds 2");
     assert_eq!(fit["curve"].as_array().unwrap().len(), 2);
 }
 

@@ -76,7 +76,8 @@ impl Evaluator for CpuEngine {
     }
 
     fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>> {
-        if wiring::is_convolutional(stage) {
+        // Its blocks cannot tell: the gradient greedy update also applies stages that have none.
+        if layers.shapes()[0].pixels() > 1 {
             let layer = forward_maps::next_layer(self.set, self.threads, stage, layers)?;
             return Ok(Box::new(layer));
         }

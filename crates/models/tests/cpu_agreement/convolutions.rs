@@ -2,6 +2,7 @@
 
 use genboost_boost::network::{Activation, Source};
 use genboost_boost::{BlockKind, FirstBlock, Loss, Method, Settings, Shape, StepSize, Update};
+use genboost_cpu::CpuEngine;
 use ndarray::Array1;
 
 use crate::common::Data;
@@ -59,9 +60,19 @@ fn adamw() {
 }
 
 #[test]
-fn the_gradient_update_and_the_exponential_loss() {
-    let gradient = |settings: &mut Settings| settings.update = Update::Gradient;
-    smooth(Method::Dense).with(gradient).check();
+fn the_gradient_update() {
+    let mut case = conv(Method::Dense);
+    (case.settings.update, case.settings.width) = (Update::Gradient, 4);
+    (case.settings.epochs, case.settings.rounds) = (4, 3);
+    // Were the line search to drop the first blocks, the later rounds would see only zeros.
+    let model = case.data.fit(&case.settings, CpuEngine::new(1));
+    let (earlier, _) = model.network(2).unwrap();
+    assert!(earlier.iter().any(|stage| stage.step > 0.0));
+    case.check();
+}
+
+#[test]
+fn the_exponential_loss() {
     let exponential = |settings: &mut Settings| settings.loss = Loss::Exponential;
     smooth(Method::Std).with(exponential).check();
 }
