@@ -2,7 +2,6 @@
 
 use genboost_boost::network::{Activation, Source};
 use genboost_boost::{BlockKind, FirstBlock, Loss, Method, Settings, Shape, StepSize, Update};
-use genboost_cpu::CpuEngine;
 use ndarray::Array1;
 
 use crate::common::Data;
@@ -61,14 +60,12 @@ fn adamw() {
 
 #[test]
 fn the_gradient_update() {
-    let mut case = conv(Method::Dense);
-    (case.settings.update, case.settings.width) = (Update::Gradient, 4);
-    (case.settings.epochs, case.settings.rounds) = (4, 3);
-    // Were the line search to drop the first blocks, the later rounds would see only zeros.
-    let model = case.data.fit(&case.settings, CpuEngine::new(1));
-    let (earlier, _) = model.network(2).unwrap();
-    assert!(earlier.iter().any(|stage| stage.step > 0.0));
-    case.check();
+    // After so few steps the line search may drop every block. A frozen one gives the later
+    // rounds something other than zeros to read.
+    let change = |settings: &mut Settings| {
+        (settings.update, settings.first_block) = (Update::Gradient, FirstBlock::Random);
+    };
+    smooth(Method::Dense).with(change).check();
 }
 
 #[test]
