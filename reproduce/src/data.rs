@@ -1,7 +1,7 @@
 //! From a data set's name to the rows that one run trains on and scores.
 
 use anyhow::{Result, ensure};
-use genboost_data::{Benchmark, Error, Rows, Sample, Store};
+use genboost_data::{Benchmark, Error, Rows, Sample, Scaling, Store};
 
 use crate::data_command::download_display;
 use crate::study::manifest::{Counts, Source};
@@ -89,7 +89,11 @@ pub fn prepare(run: &Run) -> Result<Prepared> {
         (Stage::Search, train, _) => train.hold_out(HOLD_OUT, run.seed)?,
         (Stage::Final, train, test) => (train, test),
     };
-    let scaler = benchmark.scaling().fit(trained.features())?;
+    let scaling = match run.standardizes() {
+        true => Scaling::Standard,
+        false => benchmark.scaling(),
+    };
+    let scaler = scaling.fit(trained.features())?;
     let scale = |rows: Rows| {
         let (features, labels) = rows.into_parts();
         Rows::new(scaler.transform(features.view())?, labels)

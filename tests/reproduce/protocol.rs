@@ -178,3 +178,16 @@ fn the_record_names_the_engine_that_was_chosen() {
         );
     }
 }
+
+#[test]
+fn standardized_columns_make_another_run() {
+    let scores_with = |line: &str| {
+        let sandbox = Sandbox::with_experiment(&format!("{TINY}fixed_rounds = true\n{line}"));
+        sandbox.experiment("--method std");
+        let (path, record) = sandbox.records().pop_first().unwrap();
+        (path, record["scores"].clone())
+    };
+    let [plain, off, on] = ["", "standardize = false", "standardize = true"].map(scores_with);
+    assert_eq!(plain.1, off.1);
+    assert!(plain.0 != on.0 && plain.1 != on.1);
+}

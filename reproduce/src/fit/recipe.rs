@@ -6,7 +6,7 @@ use genboost_boost::recipe::Options;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::study::run::{Learner, Written};
+use crate::study::run::{Learner, STANDARDIZE, Written};
 
 /// The settings of the XGBoost row: those of the paper's Table 7.
 #[derive(Serialize, Deserialize)]
@@ -65,5 +65,12 @@ impl Recipe {
 
 /// Goes through TOML, whose errors name the key at fault where JSON's do not.
 fn deserialize<T: DeserializeOwned>(written: &Written) -> Result<T> {
-    Ok(toml::Table::try_from(written)?.try_into()?)
+    let mut table = toml::Table::try_from(written)?;
+    // This one is about the rows, and no learner's own.
+    let standardize = table.remove(STANDARDIZE);
+    ensure!(
+        standardize.is_none_or(|value| value.is_bool()),
+        "`{STANDARDIZE}` must be true or false"
+    );
+    Ok(table.try_into()?)
 }

@@ -14,6 +14,9 @@ pub type Written = BTreeMap<String, Value>;
 /// The setting that every learner counts its rounds in, and that the hold-out chooses.
 const ROUNDS: &str = "rounds";
 
+/// The setting that asks for standardised columns, whatever the data set's own scaling.
+pub const STANDARDIZE: &str = "standardize";
+
 /// The family of models that a method belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -84,6 +87,10 @@ impl Run {
         canonical.sort_all_objects();
         let digest = Sha256::digest(canonical.to_string());
         hex::encode(&digest[..8])
+    }
+
+    pub fn standardizes(&self) -> bool {
+        self.settings.get(STANDARDIZE) == Some(&Value::Bool(true))
     }
 
     /// The final fit that follows when this candidate wins, at round `rounds` if that was chosen.
