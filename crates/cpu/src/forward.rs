@@ -51,11 +51,10 @@ impl PackedStage {
         width: impl Fn(usize) -> Result<usize>,
     ) -> Result<Self> {
         let pack = |branch: wiring::DenseBranch| {
-            let shares = branch.alpha.map_or(vec![1.0], Array1::to_vec);
             let inputs = branch.block.weight.ncols();
             wiring::expect("inputs of a block", width(*branch.layers.end())?, inputs)?;
             Ok(PackedBranch {
-                terms: branch.layers.zip(shares).collect(),
+                terms: branch.terms().collect(),
                 weights: transposed(set, &branch.block.weight),
                 bias: one_row(&branch.block.bias),
                 nonlinearity: branch.nonlinearity,

@@ -3,7 +3,6 @@
 use genboost_boost::engine::Layers;
 use genboost_boost::network::{Conv, Head, Stage};
 use genboost_boost::{Result, Shape};
-use ndarray::Array1;
 
 use crate::forward::{self, PackedStage, for_each_strip, transposed};
 use crate::kernels::{
@@ -33,9 +32,8 @@ impl<'a> FrozenBranch<'a> {
         layers: &'a Layers,
     ) -> Result<Self> {
         let (block, input) = (branch.block, branch.input(size));
-        let shares = branch.alpha.map_or(vec![1.0], Array1::to_vec);
         let term = |(layer, share)| Ok((layers.get(layer)?, layers.shapes()[layer], share));
-        let terms: Vec<_> = branch.layers.zip(shares).map(term).collect::<Result<_>>()?;
+        let terms: Vec<_> = branch.terms().map(term).collect::<Result<_>>()?;
         let channels = terms.last().map_or(0, |(_, shape, _)| shape.channels);
         wiring::expect("inputs of a block", channels, input.channels)?;
         let mut normalization = Affine::zeros(size.channels);

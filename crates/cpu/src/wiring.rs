@@ -35,6 +35,12 @@ impl<'a, B> Wired<'a, B> {
             alpha,
         })
     }
+
+    /// Each layer that it reads, with its share.
+    pub(crate) fn terms(&self) -> impl Iterator<Item = (usize, f32)> {
+        let shares = self.alpha.map_or(vec![1.0], Array1::to_vec);
+        self.layers.clone().zip(shares)
+    }
 }
 
 impl ConvBranch<'_> {

@@ -176,8 +176,8 @@ unsafe fn correlate<V: Vector, const T: usize, const N: usize>(
                 for tap in 0..T {
                     let at = (place + tap / SIDE * pitch + tap % SIDE) * LANES;
                     // SAFETY: the margin holds the neighbours of every place in the span.
-                    // Volatile, or the compiler keeps values for the next place in registers, and
-                    // copying them takes turns with the multiplications.
+                    // Volatile, so that the compiler cannot carry values to the next place in
+                    // registers, which the sums need.
                     let value = V::splat(unsafe { values.add(at).read_volatile() });
                     for vector in 0..N {
                         sums[tap][vector] = value.mul_add(vectors[vector], sums[tap][vector]);

@@ -32,6 +32,18 @@ impl Image<'_> {
         ]
     }
 
+    /// The largest values in a square, for a vector of channels from `first` on.
+    #[inline(always)]
+    fn largest<V: Vector>(self, [rows, columns]: [Range<usize>; 2], first: usize) -> V {
+        let mut largest = V::splat(f32::NEG_INFINITY);
+        for row in rows {
+            for column in columns.clone() {
+                largest = largest.max(load(self.values, self.place(row, column) + first));
+            }
+        }
+        largest
+    }
+
     #[inline(always)]
     fn place(self, row: usize, column: usize) -> usize {
         (row * self.shape.width + column) * self.shape.channels
@@ -91,17 +103,10 @@ impl InstructionSet {
                     }
                     let existing = first_lanes::<V>(channels.saturating_sub(first));
                     for (column, pixel) in to.row_mut(plane, row).iter_mut().enumerate() {
-                        let corner = from.place(row * window, column * window);
-                        let mut value = load::<V>(from.values, corner + first);
-                        if window > 1 {
-                            let [rows, columns] = from.square(window, row, column);
-                            for row in rows {
-                                for column in columns.clone() {
-                                    let at = from.place(row, column) + first;
-                                    value = value.max(load(from.values, at));
-                                }
-                            }
-                        }
+                        let value = match window {
+                            1 => load::<V>(from.values, from.place(row, column) + first),
+                            _ => from.largest(from.square(window, row, column), first),
+                        };
                         combine.apply_to(&mut pixel.0, value.where_positive(existing));
                     }
                 }
@@ -125,14 +130,9 @@ impl InstructionSet {
             for row in 0..shape.height {
                 for first in (0..channels).step_by(LANES) {
                     for (column, pixel) in gradient.row(first / LANES, row).iter().enumerate() {
-                        let [rows, columns] = image.square(window, row, column);
-                        let mut largest = V::splat(f32::NEG_INFINITY);
-                        for row in rows.clone() {
-                            for column in columns.clone() {
-                                let at = image.place(row, column) + first;
-                                largest = largest.max(load(image.values, at));
-                            }
-                        }
+                        let square = image.square(window, row, column);
+                        let largest = image.largest::<V>(square.clone(), first);
+                        let [rows, columns] = square;
                         let mut left = V::load(&pixel.0).mul(V::splat(share));
                         for row in rows {
                             for column in columns.clone() {

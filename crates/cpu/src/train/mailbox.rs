@@ -43,7 +43,7 @@ impl Mailbox {
 pub(super) struct Slot<T>(RwLock<T>);
 
 impl<T> Slot<T> {
-    fn new(value: T) -> Self {
+    pub(super) fn new(value: T) -> Self {
         Self(RwLock::new(value))
     }
 

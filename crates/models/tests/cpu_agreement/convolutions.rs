@@ -1,11 +1,10 @@
 //! The same for convolutional blocks.
 
-use genboost_boost::network::{Activation, Source};
+use genboost_boost::network::Activation;
 use genboost_boost::{BlockKind, FirstBlock, Loss, Method, Settings, Shape, StepSize, Update};
-use ndarray::Array1;
 
 use crate::common::Data;
-use crate::{Case, METHODS, adam};
+use crate::{Case, METHODS, adam, read_mixtures};
 
 /// Odd sides that the head's squares do not cover, one plane of channels and a part of the next,
 /// and a short last batch.
@@ -18,8 +17,8 @@ fn conv(method: Method) -> Case {
     case
 }
 
-/// A ReLU whose input is zero up to rounding may fire on one engine alone, and among this many
-/// pixels a few do. A sigmoid leaves only the rounding.
+/// A ReLU whose input is zero up to rounding may fire on one engine alone, which gets likelier
+/// with more channels. A sigmoid leaves only the rounding.
 fn smooth(method: Method) -> Case {
     conv(method).with(|settings| settings.activation = Activation::Sigmoid)
 }
@@ -86,11 +85,7 @@ fn narrowing_after_a_frozen_first_block() {
 fn stages_trained_together_that_read_a_mixture() {
     let mut case =
         smooth(Method::EndToEnd).with(|settings| settings.step = StepSize::Constant(0.5));
-    case.start = |stages| {
-        for (earlier, stage) in stages.iter_mut().enumerate().skip(1) {
-            stage.branches[0].source = Source::Mixture(Array1::from_elem(earlier, 0.5));
-        }
-    };
+    case.start = read_mixtures;
     case.check();
 }
 

@@ -119,6 +119,12 @@ fn all_weights(model: &Model) -> Vec<f32> {
     all
 }
 
+fn read_mixtures(stages: &mut [Stage]) {
+    for (earlier, stage) in stages.iter_mut().enumerate().skip(1) {
+        stage.branches[0].source = Source::Mixture(Array1::from_elem(earlier, 0.5));
+    }
+}
+
 fn adam(settings: &mut Settings) {
     settings.optimizer = Optimizer::AdamW {
         beta1: 0.9,
@@ -230,11 +236,7 @@ fn a_mixture_that_starts_at_zero() {
 #[test]
 fn stages_trained_together_that_read_a_mixture() {
     let mut case = Case::new(Method::EndToEnd);
-    case.start = |stages| {
-        for (earlier, stage) in stages.iter_mut().enumerate().skip(1) {
-            stage.branches[0].source = Source::Mixture(Array1::from_elem(earlier, 0.5));
-        }
-    };
+    case.start = read_mixtures;
     // The model's own stages still read one layer, so `α` shows only through the losses and blocks.
     case.check();
 }

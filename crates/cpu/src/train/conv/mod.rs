@@ -8,7 +8,7 @@ mod network;
 mod normalization;
 mod worker;
 
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::Mutex;
 
 use genboost_boost::Result;
 use genboost_boost::engine::{Problem, Steps, Trainer};
@@ -18,7 +18,7 @@ use self::network::Network;
 use self::worker::{Inputs, Worker};
 use super::Setup;
 use super::batch::{Run, Step};
-use super::mailbox::Mailbox;
+use super::mailbox::{Mailbox, Slot};
 use crate::kernels::{InstructionSet, without_denormals};
 use crate::layer::Layer;
 use crate::team::{in_lockstep, lock};
@@ -45,7 +45,7 @@ pub(crate) struct ConvTrainer {
     setup: Setup,
     mailbox: [Mailbox; 1],
     phases: Vec<Phase>,
-    network: RwLock<Network>,
+    network: Slot<Network>,
     workers: Vec<Mutex<Worker>>,
     steps_taken: usize,
 }
@@ -68,7 +68,7 @@ impl ConvTrainer {
             mailbox: [Mailbox::new(&setup, 0, &[Vec::new()])],
             phases: phases.collect(),
             workers: (0..setup.batch_size).step_by(share).map(worker).collect(),
-            network: RwLock::new(network),
+            network: Slot::new(network),
             setup,
             steps_taken: 0,
         })
@@ -78,13 +78,14 @@ impl ConvTrainer {
 impl Trainer for ConvTrainer {
     fn run(&mut self, steps: &Steps) -> Result<Vec<f32>> {
         let (setup, count, shapes) = (&self.setup, steps.rates.len(), steps.layers.shapes());
-        // Poisoning can be ignored: the panic behind it ends the whole call.
-        let read = || self.network.read().unwrap_or_else(PoisonError::into_inner);
-        let write = || self.network.write().unwrap_or_else(PoisonError::into_inner);
         let unread = Layer::default();
-        let frozen = setup.frozen(steps, read().reads(setup), &unread)?;
-        let last = read().stages.last().map(|stage| stage.shape);
-        let features = wiring::averages(last.unwrap_or(shapes[shapes.len() - 1]), read().pool)?;
+        let (frozen, features) = {
+            let network = self.network.read();
+            let frozen = setup.frozen(steps, network.reads(setup), &unread)?;
+            let last = network.stages.last().map(|stage| stage.shape);
+            let last = last.unwrap_or(shapes[shapes.len() - 1]);
+            (frozen, wiring::averages(last, network.pool)?)
+        };
         wiring::expect("inputs of the head", features, setup.widths[0])?;
         let steps = &Run::new(steps);
         let losses = Mutex::new(Vec::with_capacity(count));
@@ -105,11 +106,12 @@ impl Trainer for ConvTrainer {
                     let inputs = Inputs {
                         step,
                         frozen_shapes: shapes,
-                        network: &read(),
+                        network: &self.network.read(),
                     };
                     lock(&self.workers[worker]).work(&inputs, phase);
                 } else if worker == 0 {
-                    lock(&losses).extend(write().conclude(step, phase, &self.workers));
+                    let loss = self.network.write().conclude(step, phase, &self.workers);
+                    lock(&losses).extend(loss);
                 }
             });
         });
@@ -118,7 +120,6 @@ impl Trainer for ConvTrainer {
     }
 
     fn store(&self, stages: &mut [Stage], head: &mut Head) -> Result<()> {
-        let network = self.network.read().unwrap_or_else(PoisonError::into_inner);
-        network.store(stages, head)
+        self.network.read().store(stages, head)
     }
 }
