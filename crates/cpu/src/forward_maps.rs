@@ -6,7 +6,8 @@ use genboost_boost::{Result, Shape};
 
 use crate::forward::{self, PackedStage, for_each_strip, transposed};
 use crate::kernels::{
-    Affine, Combine, Image, InstructionSet, Maps, Nonlinearity, Panels, TAPS, without_denormals,
+    Affine, Bands, Combine, Filters, Image, InstructionSet, Maps, Nonlinearity, TAPS,
+    without_denormals,
 };
 use crate::layer::Layer;
 use crate::team;
@@ -19,7 +20,7 @@ struct FrozenBranch<'a> {
     /// Each layer that it reads, with its shape and its share.
     terms: Vec<(&'a Layer, Shape, f32)>,
     input: Shape,
-    weights: Panels,
+    filters: Filters,
     normalization: Affine,
     nonlinearity: Nonlinearity,
 }
@@ -41,10 +42,12 @@ impl<'a> FrozenBranch<'a> {
             let factor = block.scale[channel] / (block.variance[channel] + Conv::EPSILON).sqrt();
             normalization.set(channel, block.mean[channel], factor, block.shift[channel]);
         }
+        let mut filters = Filters::zeros(input.channels, size.channels);
+        set.prepare_filters(&transposed(set, &block.weight), &mut filters);
         Ok(Self {
             terms,
             input,
-            weights: transposed(set, &block.weight),
+            filters,
             normalization,
             nonlinearity: branch.nonlinearity,
         })
@@ -57,6 +60,7 @@ struct Scratch {
     inputs: Vec<Maps>,
     linear: Maps,
     sum: Maps,
+    bands: [Bands; 2],
 }
 
 /// The layer that `stage` makes after `layers`.
@@ -79,6 +83,7 @@ pub(crate) fn next_layer(
             inputs,
             linear,
             sum,
+            bands,
         } = scratch;
         inputs.resize_with(branches.len(), Maps::default);
         linear.reshape(shape);
@@ -93,7 +98,7 @@ pub(crate) fn next_layer(
             for (index, &(layer, shape, share)) in branch.terms.iter().enumerate() {
                 set.gather_image(layer.image(row, shape), Combine::term(index, share), input);
             }
-            set.convolve(input, &branch.weights, linear);
+            set.convolve(input, &branch.filters, linear, bands);
             set.activate_maps(
                 branch.nonlinearity,
                 stage.step,

@@ -1,7 +1,7 @@
 //! The 3 × 3 convolution of one image, and the gradient of its weights.
 //!
-//! Weights have a column for each output channel. Their rows run over the kernel's taps and the
-//! input channels, the latter fastest.
+//! Down the image it follows [Winograd's rule](super::winograd). What is left for each band is a
+//! convolution of three taps across.
 
 #![allow(unsafe_code, reason = "the inner loops have no room for bounds checks")]
 #![allow(
@@ -12,119 +12,153 @@
 use std::ops::Range;
 
 use super::InstructionSet;
-use super::maps::{Maps, RUN};
-use super::panels::{PANEL, Panels, VECTORS};
+use super::bands::{Bands, RUN};
+use super::filters::Filters;
+use super::maps::Maps;
 use super::vector::{LANES, Vector};
-
-const SIDE: usize = 3;
-/// The pixels under the kernel.
-pub(crate) const TAPS: usize = SIDE * SIDE;
+use super::winograd::{self, BANDS, SIDE};
 
 /// The pixels whose values and gradients stay in the first-level cache for a plane's channels.
-const PIXELS_AT_ONCE: usize = 96;
+const PIXELS_AT_ONCE: usize = 144;
 
 impl InstructionSet {
-    pub(crate) fn convolve(self, input: &Maps, weights: &Panels, output: &mut Maps) {
-        check_shapes(input, weights, output);
+    pub(crate) fn convolve(
+        self,
+        input: &Maps,
+        filters: &Filters,
+        output: &mut Maps,
+        [from, to]: &mut [Bands; 2],
+    ) {
+        check_shapes(input, filters, output);
+        to.reshape(output.shape());
+        vectorised!(self, |V| from.split::<V, BANDS>(&winograd::INPUTS, input));
         vectorised!(self, |V| {
-            let mut plane = 0;
-            while plane < output.planes() {
-                // SAFETY: the shapes fit, and each arm takes at most the planes that are left.
-                plane += unsafe {
-                    match (V::MANY_REGISTERS, output.planes() - plane) {
-                        (true, 2..) => fill_planes::<V, RUN, 2>(input, weights, plane, output),
-                        (true, _) => fill_planes::<V, RUN, 1>(input, weights, plane, output),
-                        _ => fill_planes::<V, { RUN / 2 }, 1>(input, weights, plane, output),
-                    }
-                };
-            }
-        });
-    }
-
-    /// Adds the gradient of the weights to `sum`, given that of the output. The margin of
-    /// `gradient` must be zero.
-    pub(crate) fn add_weight_gradient(self, input: &Maps, gradient: &Maps, sum: &mut Panels) {
-        check_shapes(input, sum, gradient);
-        let places = input.shape().height * input.pitch();
-        let at_once = places.div_ceil(places.div_ceil(PIXELS_AT_ONCE));
-        let maps = [input, gradient];
-        vectorised!(self, |V| {
-            for first in (0..places).step_by(at_once) {
+            for band in 0..BANDS {
                 let mut plane = 0;
-                while plane < gradient.planes() {
-                    let places = first..places.min(first + at_once);
-                    // SAFETY: as in `convolve`, and the places lie within the span.
+                while plane < to.planes() {
+                    let part = Part { band, plane };
+                    // SAFETY: the shapes fit, and each arm takes at most the planes that are left.
                     plane += unsafe {
-                        match (V::MANY_REGISTERS, gradient.planes() - plane) {
-                            (true, 2..) => correlate::<V, TAPS, 2>(maps, places, plane, sum),
-                            (true, _) => correlate::<V, TAPS, 1>(maps, places, plane, sum),
-                            _ => correlate::<V, SIDE, 1>(maps, places, plane, sum),
+                        match V::MANY_REGISTERS && plane + 1 < to.planes() {
+                            true => part.fill::<V, 2>(from, filters, to),
+                            false => part.fill::<V, 1>(from, filters, to),
                         }
                     };
+                }
+            }
+        });
+        vectorised!(self, |V| to.join::<V>(output));
+    }
+
+    /// Adds the gradient of the filters to `sum`, given that of the output.
+    pub(crate) fn add_filter_gradient(
+        self,
+        input: &Maps,
+        gradient: &Maps,
+        sum: &mut Filters,
+        [values, gradients]: &mut [Bands; 2],
+    ) {
+        check_shapes(input, sum, gradient);
+        vectorised!(self, |V| {
+            values.split::<V, BANDS>(&winograd::INPUTS, input);
+            gradients.split::<V, { winograd::GROUP }>(&winograd::OUTPUT_GRADIENTS, gradient);
+        });
+        let (bands, places) = ([&*values, &*gradients], values.places());
+        let at_once = places.div_ceil(places.div_ceil(PIXELS_AT_ONCE));
+        vectorised!(self, |V| {
+            for band in 0..BANDS {
+                for first in (0..places).step_by(at_once) {
+                    let mut plane = 0;
+                    while plane < gradients.planes() {
+                        let part = Part { band, plane };
+                        let places = first..places.min(first + at_once);
+                        // SAFETY: as in `convolve`, and the places exist.
+                        plane += unsafe {
+                            match V::MANY_REGISTERS && plane + 1 < gradients.planes() {
+                                true => part.correlate::<V, 2>(bands, places, sum),
+                                false => part.correlate::<V, 1>(bands, places, sum),
+                            }
+                        };
+                    }
                 }
             }
         });
     }
 }
 
-/// Writes the weights whose convolution takes the output's gradient to the input's.
-pub(crate) fn reverse_weights(weights: &Panels, reversed: &mut Panels) {
-    let (inputs, outputs) = (reversed.columns(), weights.columns());
-    for tap in 0..TAPS {
-        for input in 0..inputs {
-            for output in 0..outputs {
-                let weight = weights.get(tap * inputs + input, output);
-                reversed.set((TAPS - 1 - tap) * outputs + output, input, weight);
-            }
-        }
-    }
-}
-
-fn check_shapes(input: &Maps, weights: &Panels, output: &Maps) {
+fn check_shapes(input: &Maps, filters: &Filters, output: &Maps) {
     let (from, to) = (input.shape(), output.shape());
     assert_eq!(
-        (from.height, from.width, TAPS * from.channels, to.channels),
-        (to.height, to.width, weights.rows(), weights.columns())
+        (from.height, from.width, [from.channels, to.channels]),
+        (to.height, to.width, filters.channels())
     );
 }
 
-/// Where row 0 of the weights has its vector for an output `plane`.
-#[inline(always)]
-fn column_start(weights: &Panels, plane: usize) -> usize {
-    plane / VECTORS * weights.height() * PANEL + plane % VECTORS * LANES
+/// A band, and the first of `N` planes of its output.
+///
+/// Its methods are sound if the bands have one size, the filters have their channels, and those
+/// planes exist.
+#[derive(Clone, Copy)]
+struct Part {
+    band: usize,
+    plane: usize,
 }
 
-/// Computes `N` planes of the output, `M` pixels at a time, and returns `N`.
-///
-/// # Safety
-/// The shapes must fit, `M` must divide [`RUN`], and the planes must exist and lie in one panel.
-#[inline(always)]
-unsafe fn fill_planes<V: Vector, const M: usize, const N: usize>(
-    input: &Maps,
-    weights: &Panels,
-    first_plane: usize,
-    output: &mut Maps,
-) -> usize {
-    let (channels, pitch, length) = (input.shape().channels, input.pitch(), input.plane_length());
-    let (from, to) = (input.as_ptr(), output.as_mut_ptr());
-    let column = (weights.as_ptr()).wrapping_add(column_start(weights, first_plane));
-    for first in (0..input.span()).step_by(M) {
+impl Part {
+    /// Computes the planes, and returns `N`.
+    ///
+    /// # Safety
+    /// See [`Part`].
+    #[inline(always)]
+    unsafe fn fill<V: Vector, const N: usize>(
+        self,
+        input: &Bands,
+        filters: &Filters,
+        output: &mut Bands,
+    ) -> usize {
+        let mut first = 0;
+        while first < input.places() {
+            // SAFETY: a plane has room for its places in whole runs, and a half run comes last
+            // or after half runs alone.
+            first += unsafe {
+                match V::MANY_REGISTERS && input.places() - first > RUN / 2 {
+                    true => self.fill_run::<V, RUN, N>(input, filters, first, output),
+                    false => self.fill_run::<V, { RUN / 2 }, N>(input, filters, first, output),
+                }
+            };
+        }
+        N
+    }
+
+    /// Computes `M` pixels from place `first` on, and returns `M`.
+    ///
+    /// # Safety
+    /// See [`Part`]. A plane must have room for the pixels.
+    #[inline(always)]
+    unsafe fn fill_run<V: Vector, const M: usize, const N: usize>(
+        self,
+        input: &Bands,
+        filters: &Filters,
+        first: usize,
+        output: &mut Bands,
+    ) -> usize {
+        let (channels, length) = (input.channels(), input.plane_length());
+        let left_neighbours = input.band(self.band).wrapping_sub(LANES);
+        let mut weights = filters.starting_at(self.band, self.plane).as_ptr();
         let mut sums = [[V::zero(); N]; M];
-        let mut weight_row = column;
-        for tap in 0..TAPS {
-            let place = first + tap / SIDE * pitch + tap % SIDE;
+        for tap in 0..SIDE {
             for plane in 0..input.planes() {
-                let pixels = from.wrapping_add((plane * length + place) * LANES);
+                let pixels = left_neighbours.wrapping_add((plane * length + first + tap) * LANES);
                 for lane in 0..LANES.min(channels - plane * LANES) {
                     let mut vectors = [V::zero(); N];
                     for vector in 0..N {
-                        // SAFETY: there is a row of weights for each tap and channel.
+                        // SAFETY: a filter has a vector for each tap and channel.
                         vectors[vector] =
-                            V::load(unsafe { &*weight_row.add(vector * LANES).cast() });
+                            V::load(unsafe { &(*weights.add(vector * filters.length())).0 });
                     }
-                    weight_row = weight_row.wrapping_add(PANEL);
+                    weights = weights.wrapping_add(1);
                     for pixel in 0..M {
-                        // SAFETY: the margin holds the neighbours of every place in the span.
+                        // SAFETY: a plane has room for the neighbours of these pixels.
                         let value = V::splat(unsafe { *pixels.add(pixel * LANES + lane) });
                         for vector in 0..N {
                             sums[pixel][vector] =
@@ -134,64 +168,93 @@ unsafe fn fill_planes<V: Vector, const M: usize, const N: usize>(
                 }
             }
         }
+        let to = output.band_mut(self.band);
         for vector in 0..N {
-            let place = (first_plane + vector) * length + input.origin() + first;
+            let place = (self.plane + vector) * length + first;
             for pixel in 0..M {
                 // SAFETY: the output's planes are laid out like the input's.
                 sums[pixel][vector].store(unsafe { &mut *to.add((place + pixel) * LANES).cast() });
             }
         }
+        M
     }
-    N
-}
 
-/// Adds the terms of `places` to the weights' gradient for `N` output planes, `T` taps at a
-/// time, and returns `N`.
-///
-/// # Safety
-/// The shapes must fit, `T` must be 3 or 9, the places must lie in the span, and the planes must
-/// exist and lie in one panel.
-#[inline(always)]
-unsafe fn correlate<V: Vector, const T: usize, const N: usize>(
-    [input, gradient]: [&Maps; 2],
-    places: Range<usize>,
-    first_plane: usize,
-    sum: &mut Panels,
-) -> usize {
-    let (channels, pitch, length) = (input.shape().channels, input.pitch(), input.plane_length());
-    let gradients =
-        (gradient.as_ptr()).wrapping_add((first_plane * length + input.origin()) * LANES);
-    for channel in 0..channels {
-        for first_tap in (0..TAPS).step_by(T) {
-            let corner = channel / LANES * length + first_tap / SIDE * pitch;
-            let values = (input.as_ptr()).wrapping_add(corner * LANES + channel % LANES);
-            let mut sums = [[V::zero(); N]; T];
-            for place in places.clone() {
-                let mut vectors = [V::zero(); N];
-                for vector in 0..N {
-                    let at = (vector * length + place) * LANES;
-                    // SAFETY: the caller keeps this plane and place inside `gradient`.
-                    vectors[vector] = V::load(unsafe { &*gradients.add(at).cast() });
+    /// Adds the terms of `places` to the gradient of the planes' filters, and returns `N`.
+    ///
+    /// # Safety
+    /// See [`Part`]. The places must exist.
+    #[inline(always)]
+    unsafe fn correlate<V: Vector, const N: usize>(
+        self,
+        bands: [&Bands; 2],
+        places: Range<usize>,
+        sum: &mut Filters,
+    ) -> usize {
+        let (mut first, channels) = (0, bands[0].channels());
+        while first < channels {
+            let places = places.clone();
+            // SAFETY: each arm takes at most the channels that are left, and the counts only fall.
+            first += unsafe {
+                match channels - first {
+                    4.. if V::MANY_REGISTERS => {
+                        self.of_channels::<V, 4, N>(bands, places, first, sum)
+                    }
+                    2.. => self.of_channels::<V, 2, N>(bands, places, first, sum),
+                    _ => self.of_channels::<V, 1, N>(bands, places, first, sum),
                 }
-                for tap in 0..T {
-                    let at = (place + tap / SIDE * pitch + tap % SIDE) * LANES;
-                    // SAFETY: the margin holds the neighbours of every place in the span.
-                    // Volatile, so that the compiler cannot carry values to the next place in
-                    // registers, which the sums need.
-                    let value = V::splat(unsafe { values.add(at).read_volatile() });
+            };
+        }
+        N
+    }
+
+    /// [`Self::correlate`] for `C` input channels from `first` on. It returns `C`.
+    ///
+    /// # Safety
+    /// As there, and those channels must exist in one plane.
+    #[inline(always)]
+    unsafe fn of_channels<V: Vector, const C: usize, const N: usize>(
+        self,
+        [input, gradient]: [&Bands; 2],
+        places: Range<usize>,
+        first: usize,
+        sum: &mut Filters,
+    ) -> usize {
+        let (channels, length) = (input.channels(), input.plane_length());
+        let gradients = (gradient.band(self.band)).wrapping_add(self.plane * length * LANES);
+        let left_neighbours = (input.band(self.band).wrapping_sub(LANES))
+            .wrapping_add(first / LANES * length * LANES + first % LANES);
+        let mut sums = [[[V::zero(); N]; C]; SIDE];
+        for place in places {
+            let mut vectors = [V::zero(); N];
+            for vector in 0..N {
+                let at = (vector * length + place) * LANES;
+                // SAFETY: the caller keeps this plane and place inside `gradient`.
+                vectors[vector] = V::load(unsafe { &*gradients.add(at).cast() });
+            }
+            for tap in 0..SIDE {
+                for channel in 0..C {
+                    let at = (place + tap) * LANES + channel;
+                    // SAFETY: a plane has room for every place's neighbours. Volatile, so that
+                    // the compiler cannot carry values to the next place in registers, which the
+                    // sums need.
+                    let value = V::splat(unsafe { left_neighbours.add(at).read_volatile() });
+                    let sums = &mut sums[tap][channel];
                     for vector in 0..N {
-                        sums[tap][vector] = value.mul_add(vectors[vector], sums[tap][vector]);
+                        sums[vector] = value.mul_add(vectors[vector], sums[vector]);
                     }
                 }
             }
-            for tap in 0..T {
-                for vector in 0..N {
-                    let row = (first_tap + tap) * channels + channel;
-                    let to = sum.lanes_mut(row, first_plane + vector);
-                    sums[tap][vector].add(V::load(to)).store(to);
+        }
+        let filters = sum.starting_at_mut(self.band, self.plane);
+        for vector in 0..N {
+            for tap in 0..SIDE {
+                let to = &mut filters[(vector * SIDE + tap) * channels + first..][..C];
+                for channel in 0..C {
+                    let to = &mut to[channel].0;
+                    sums[tap][channel][vector].add(V::load(to)).store(to);
                 }
             }
         }
+        C
     }
-    N
 }

@@ -38,9 +38,11 @@ mod allocator;
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod bands;
 mod channels;
 mod convolution;
 mod denormals;
+mod filters;
 mod images;
 mod instructions;
 mod loss;
@@ -56,12 +58,14 @@ mod rows;
 mod sparse;
 mod tile;
 mod vector;
+mod winograd;
 
 pub(crate) use activation::Nonlinearity;
 pub use allocator::keep_freed_memory;
+pub(crate) use bands::Bands;
 pub(crate) use channels::{Affine, ChannelSums};
-pub(crate) use convolution::{TAPS, reverse_weights};
 pub(crate) use denormals::without_denormals;
+pub(crate) use filters::{Filters, TAPS, reverse_weights};
 pub(crate) use images::Image;
 pub use instructions::InstructionSet;
 pub(crate) use loss::Criterion;

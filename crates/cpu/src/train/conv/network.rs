@@ -12,7 +12,8 @@ use super::Phase;
 use super::normalization::Normalization;
 use super::worker::Worker;
 use crate::kernels::{
-    Combine, InstructionSet, Lookahead, Nonlinearity, Panels, Parameter, TAPS, reverse_weights,
+    Combine, Filters, InstructionSet, Lookahead, Nonlinearity, Panels, Parameter, TAPS,
+    reverse_weights,
 };
 use crate::layer::Layer;
 use crate::team::lock;
@@ -23,8 +24,6 @@ use crate::wiring::{self, ConvBranch};
 
 pub(super) struct Network {
     pub(super) stages: Vec<ConvStage>,
-    /// Each branch's sums, over all workers.
-    totals: Vec<Vec<Sums>>,
     head: HeadShard,
     /// The side of the squares that the head averages.
     pub(super) pool: usize,
@@ -47,46 +46,37 @@ pub(super) struct TrainedBranch {
     pub(super) layers: RangeInclusive<usize>,
     pub(super) alpha: Option<Parameter>,
     pub(super) input: Shape,
-    pub(super) weights: Parameter,
-    /// Only if the gradient of its input is needed.
-    pub(super) reversed_weights: Option<Panels>,
+    weights: Parameter,
+    pub(super) filters: Filters,
+    /// The reversed weights and their filters, if the gradient of its input is needed.
+    pub(super) reversed: Option<(Panels, Filters)>,
     pub(super) normalization: Normalization,
     pub(super) nonlinearity: Nonlinearity,
+    /// The totals of all workers' [`Sums`].
+    channel_sums: Vec<[f64; 2]>,
+    weight_gradient: Panels,
+    alpha_gradient: Panels,
 }
 
 /// What is summed over images for one branch.
 pub(super) struct Sums {
     pub(super) channels: Vec<[f64; 2]>,
-    /// The gradients of the weights and of `α`.
-    pub(super) weights: Panels,
+    /// The gradients of the filters and of `α`.
+    pub(super) filters: Filters,
     pub(super) alpha: Panels,
 }
 
 impl Sums {
     pub(super) fn for_each_branch(stages: &[ConvStage]) -> Vec<Vec<Self>> {
         let zeros = |branch: &TrainedBranch| {
-            let weights = branch.weights.values();
+            let outputs = branch.weights.values().columns();
             Self {
-                channels: vec![[0.0; 2]; weights.columns()],
-                weights: Panels::zeros(weights.rows(), weights.columns()),
+                channels: vec![[0.0; 2]; outputs],
+                filters: Filters::zeros(branch.input.channels, outputs),
                 alpha: Panels::zeros(1, branch.layers.clone().count()),
             }
         };
         Vec::from_iter((stages.iter()).map(|stage| stage.branches.iter().map(zeros).collect()))
-    }
-
-    /// Adds in what `other` has summed in `phase`, and clears that.
-    fn take(&mut self, set: InstructionSet, phase: Phase, other: &mut Self) {
-        if let Phase::PullBack(_) = phase {
-            set.add(&mut self.weights, &other.weights);
-            set.add(&mut self.alpha, &other.alpha);
-            other.weights.clear();
-            other.alpha.clear();
-        }
-        let parts = other.channels.as_flattened_mut();
-        for (sum, part) in self.channels.as_flattened_mut().iter_mut().zip(parts) {
-            *sum += std::mem::take(part);
-        }
     }
 }
 
@@ -94,15 +84,26 @@ impl TrainedBranch {
     fn new(setup: &Setup, branch: ConvBranch, output: Shape) -> Self {
         let (block, rule, input) = (branch.block, setup.rule, branch.input(output));
         let passes_back = branch.alpha.is_some() || *branch.layers.end() >= setup.frozen_layers;
+        let (inputs, outputs) = (input.channels, output.channels);
+        let weights = Parameter::new(rule, TAPS * inputs, outputs, |at, unit| {
+            block.weight[[unit, at]]
+        });
+        let mut filters = Filters::zeros(inputs, outputs);
+        setup.set.prepare_filters(weights.values(), &mut filters);
+        let reversed = || {
+            let weights = Panels::zeros(TAPS * outputs, inputs);
+            (weights, Filters::zeros(outputs, inputs))
+        };
         Self {
             alpha: (branch.alpha)
                 .map(|alpha| Parameter::new(rule, 1, alpha.len(), |_, at| alpha[at])),
             input,
-            weights: Parameter::new(rule, TAPS * input.channels, output.channels, |at, unit| {
-                block.weight[[unit, at]]
-            }),
-            reversed_weights: passes_back
-                .then(|| Panels::zeros(TAPS * output.channels, input.channels)),
+            weights,
+            filters,
+            reversed: passes_back.then(reversed),
+            channel_sums: vec![[0.0; 2]; outputs],
+            weight_gradient: Panels::zeros(TAPS * inputs, outputs),
+            alpha_gradient: Panels::zeros(1, branch.layers.clone().count()),
             normalization: Normalization::new(setup, block),
             nonlinearity: branch.nonlinearity,
             layers: branch.layers,
@@ -113,15 +114,29 @@ impl TrainedBranch {
         (self.alpha.as_ref()).map_or(1.0, |alpha| alpha.values().get(0, term))
     }
 
-    fn descend(&mut self, step: &Step, gradient: &mut Sums) {
+    /// Adds in what a worker has summed in `phase`, and clears that.
+    fn take(&mut self, set: InstructionSet, phase: Phase, part: &mut Sums) {
+        if let Phase::PullBack(_) = phase {
+            set.take_filter_gradient(&mut part.filters, &mut self.weight_gradient);
+            set.add(&mut self.alpha_gradient, &part.alpha);
+            part.alpha.clear();
+        }
+        let parts = part.channels.as_flattened_mut();
+        for (sum, part) in self.channel_sums.as_flattened_mut().iter_mut().zip(parts) {
+            *sum += std::mem::take(part);
+        }
+    }
+
+    fn descend(&mut self, step: &Step) {
         let set = step.setup.set;
         let update = step.update(step.setup.weight_decay);
-        set.descend_by(&mut self.weights, update, &gradient.weights);
+        set.descend_by(&mut self.weights, update, &self.weight_gradient);
+        set.prepare_filters(self.weights.values(), &mut self.filters);
         if let Some(alpha) = &mut self.alpha {
-            set.descend_by(alpha, step.update(0.0), &gradient.alpha);
+            set.descend_by(alpha, step.update(0.0), &self.alpha_gradient);
         }
-        gradient.weights.clear();
-        gradient.alpha.clear();
+        self.weight_gradient.clear();
+        self.alpha_gradient.clear();
     }
 
     fn store(&self, branch: &mut Branch) -> Result<()> {
@@ -154,7 +169,6 @@ impl Network {
         let stages: Vec<_> = problem.stages.iter().map(stage).collect::<Result<_>>()?;
         let (images, features) = (setup.padded_batch, setup.widths[0]);
         Ok(Self {
-            totals: Sums::for_each_branch(&stages),
             stages,
             head: HeadShard::new(setup, 0, problem.head),
             pool: problem.head.pool,
@@ -194,27 +208,29 @@ impl Network {
         let (Phase::Convolve(at) | Phase::Measure(at) | Phase::PullBack(at)) = phase else {
             return Some(self.train_head(step, workers));
         };
-        let (stage, totals) = (&mut self.stages[at], &mut self.totals[at]);
+        let (set, stage) = (step.setup.set, &mut self.stages[at]);
         for worker in workers {
-            for (total, part) in totals.iter_mut().zip(&mut lock(worker).sums[at]) {
-                total.take(step.setup.set, phase, part);
+            for (branch, part) in stage.branches.iter_mut().zip(&mut lock(worker).sums[at]) {
+                branch.take(set, phase, part);
             }
         }
-        for (branch, total) in stage.branches.iter_mut().zip(totals) {
+        for branch in &mut stage.branches {
+            let sums = &branch.channel_sums;
             match phase {
                 Phase::Convolve(_) => {
                     let count = step.examples().len() * stage.shape.pixels();
-                    branch.normalization.observe(step, count, &total.channels);
+                    branch.normalization.observe(step, count, sums);
                 }
                 Phase::Measure(_) => {
-                    (branch.normalization).descend(step, stage.factor, &total.channels);
-                    if let Some(reversed) = &mut branch.reversed_weights {
-                        reverse_weights(branch.weights.values(), reversed);
+                    branch.normalization.descend(step, stage.factor, sums);
+                    if let Some((weights, filters)) = &mut branch.reversed {
+                        reverse_weights(branch.weights.values(), weights);
+                        set.prepare_filters(weights, filters);
                     }
                 }
-                _ => branch.descend(step, total),
+                _ => branch.descend(step),
             }
-            total.channels.fill([0.0; 2]);
+            branch.channel_sums.fill([0.0; 2]);
         }
         None
     }

@@ -7,7 +7,7 @@ use genboost_boost::Shape;
 use super::Phase;
 use super::network::{Network, Sums, TrainedBranch};
 use crate::forward_maps::start_sum;
-use crate::kernels::{Combine, Image, Maps};
+use crate::kernels::{Bands, Combine, Image, Maps};
 use crate::train::batch::Step;
 
 /// What a worker reads.
@@ -45,6 +45,7 @@ struct Scratch {
     linear_gradient: Maps,
     input_gradient: Maps,
     term: Maps,
+    bands: [Bands; 2],
 }
 
 impl Worker {
@@ -112,7 +113,7 @@ impl Pass<'_> {
                 set.gather_image(self.layer(layer, &trace.layers), combine, input);
             }
             self.drop_out(branch, input);
-            set.convolve(input, branch.weights.values(), linear);
+            set.convolve(input, &branch.filters, linear, &mut scratch.bands);
             set.add_moments(linear, &mut sums.channels);
         }
     }
@@ -174,13 +175,14 @@ impl Pass<'_> {
                 ],
                 &mut scratch.linear_gradient,
             );
-            set.add_weight_gradient(input, &scratch.linear_gradient, &mut sums.weights);
-            let Some(reversed) = &branch.reversed_weights else {
+            let bands = &mut scratch.bands;
+            set.add_filter_gradient(input, &scratch.linear_gradient, &mut sums.filters, bands);
+            let Some((_, reversed)) = &branch.reversed else {
                 continue;
             };
             let gradient = &mut scratch.input_gradient;
             gradient.reshape(branch.input);
-            set.convolve(&scratch.linear_gradient, reversed, gradient);
+            set.convolve(&scratch.linear_gradient, reversed, gradient, bands);
             self.drop_out(branch, gradient);
             for (term, layer) in branch.layers.clone().enumerate() {
                 if branch.alpha.is_some() {
