@@ -133,7 +133,7 @@ impl PackedStage {
             for (index, &(source, share)) in branch.terms.iter().enumerate() {
                 set.gather(layer(source), Combine::term(index, share), input);
             }
-            set.multiply(input, &branch.weights, linear, &mut Lookahead::default());
+            set.multiply_sparse(input, &branch.weights, linear, &mut Lookahead::default());
             set.activate_examples(branch.nonlinearity, self.step, linear, &branch.bias, sum);
         }
         if let Some((centre, factor)) = &self.rescale {

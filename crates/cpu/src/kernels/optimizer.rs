@@ -201,7 +201,7 @@ impl InstructionSet {
     ) {
         let product = Product::<false>::new(a, b, &parameter.values);
         let (values, means) = (parameter.values.as_mut_ptr(), parameter.means.as_mut_ptr());
-        let sparse_panels = self.sparse_panels(a, b, b.rows());
+        let sparse_panels = self.sparse_panels(a, b);
         match update {
             Update::Sgd(rule) => vectorised!(self, |V| {
                 let fused = Fused(rule, [values, means]);

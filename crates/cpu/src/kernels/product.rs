@@ -66,6 +66,19 @@ impl InstructionSet {
         self.write::<true>(a, b, 0, result, ahead);
     }
 
+    /// [`Self::multiply`], to the last bit, for an `a` that may be mostly zeros.
+    pub(crate) fn multiply_sparse(
+        self,
+        a: &Panels,
+        b: &Panels,
+        result: &mut Panels,
+        ahead: &mut Lookahead,
+    ) {
+        let sparse_panels = self.sparse_panels(a, b);
+        self.write::<false>(a, b, sparse_panels, result, ahead);
+        self.write_sparse(a, b, sparse_panels, result, ahead);
+    }
+
     /// [`Self::multiply_transposed`] for an `a` that may be mostly zeros. `turned` is room for `aᵀ`.
     pub(crate) fn multiply_sparse_transposed(
         self,
@@ -75,31 +88,35 @@ impl InstructionSet {
         result: &mut Panels,
         ahead: &mut Lookahead,
     ) {
-        let sparse_panels = self.sparse_panels(a, b, PANEL);
+        let sparse_panels = self.sparse_panels(a, b);
         self.write::<true>(a, b, sparse_panels, result, ahead);
-        if sparse_panels == 0 {
-            return;
+        if sparse_panels > 0 {
+            self.transpose(a, turned);
+            self.write_sparse(turned, b, sparse_panels, result, ahead);
         }
-        self.transpose(a, turned);
-        let (to, height) = (result.as_mut_ptr(), result.height());
+    }
+
+    /// Writes the first `panels` of `a · b`.
+    fn write_sparse(
+        self,
+        a: &Panels,
+        b: &Panels,
+        panels: usize,
+        result: &mut Panels,
+        ahead: &mut Lookahead,
+    ) {
+        let height = Product::<false>::new(a, b, result).result_height;
+        let to = result.as_mut_ptr();
         vectorised!(self, |V| {
-            for first in (0..sparse_panels).step_by(sparse::span::<V>()) {
-                for terms in 0..turned.panels() {
+            for panel in (0..panels).step_by(sparse::span::<V>()) {
+                for first in (0..a.panels()).step_by(DEPTH / PANEL) {
+                    let terms = first..a.panels().min(first + DEPTH / PANEL);
                     let write = Write {
                         to,
-                        adds: terms > 0,
+                        adds: first > 0,
                     };
-                    // SAFETY: `write` and `transpose` have checked the shapes.
-                    unsafe {
-                        sparse::pass::<V>(
-                            [turned, b],
-                            first,
-                            terms..terms + 1,
-                            height,
-                            write,
-                            ahead,
-                        )
-                    };
+                    // SAFETY: `write` points to the result whose shape `Product` has checked.
+                    unsafe { sparse::pass::<V>([a, b], panel, terms, height, write, ahead) };
                 }
             }
         });

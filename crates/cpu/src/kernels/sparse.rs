@@ -1,10 +1,11 @@
-//! The product `A · B` for an `A` that is mostly zeros, as a gradient is behind a ReLU.
+//! The product `A · B` for an `A` that is mostly zeros, as a ReLU's output and gradient are.
 //!
 //! It takes one row of `A` at a time and skips its zeros. Each multiply-add then needs a load of
 //! its own, so this wins only while the rows of `B` come from the first-level cache.
 
 #![allow(unsafe_code, reason = "the inner loop has no room for bounds checks")]
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::InstructionSet;
@@ -17,11 +18,12 @@ use super::vector::{LANES, Vector};
 const BREAK_EVEN: f32 = 0.6;
 /// How many rows ahead the result is fetched.
 const ROWS_AHEAD: usize = 4;
+/// The rows of `A` that go by while one panel of terms stays in the cache.
+const BLOCK: usize = 128;
 
 impl InstructionSet {
-    /// The number of leading panels of `b` whose product with `a` should skip zeros, when
-    /// `terms_at_once` terms are summed in a pass.
-    pub(super) fn sparse_panels(self, a: &Panels, b: &Panels, terms_at_once: usize) -> usize {
+    /// The number of leading panels of `b` whose product with `a` should skip zeros.
+    pub(super) fn sparse_panels(self, a: &Panels, b: &Panels) -> usize {
         vectorised!(self, |V| {
             let whole = b.columns() / (PANEL * span::<V>()) * span::<V>();
             let mut count = 0;
@@ -30,13 +32,7 @@ impl InstructionSet {
                     count += nonzeros::<V>(line).count_ones() as usize;
                 }
             }
-            // More than a panel of terms comes from the second-level cache, at half the speed.
-            let limit = if terms_at_once > PANEL {
-                BREAK_EVEN / 2.0
-            } else {
-                BREAK_EVEN
-            };
-            let is_sparse = (count as f32) < limit * (a.rows() * a.columns()) as f32;
+            let is_sparse = (count as f32) < BREAK_EVEN * (a.rows() * a.columns()) as f32;
             if is_sparse { whole } else { 0 }
         })
     }
@@ -84,43 +80,60 @@ pub(super) unsafe fn pass<V: Vector>(
         ((first + vector / VECTORS) * height + row) * PANEL + vector % VECTORS * LANES
     };
     let (b_start, b_height) = (b.as_ptr(), b.height());
-    for row in 0..a.rows() {
-        if row % ROWS_AHEAD == 0 {
-            ahead.advance();
-        }
-        for vector in 0..vectors {
-            finish.prefetch(place(result_height, row + ROWS_AHEAD, vector));
-        }
-        if row < PANEL && terms.end < a.panels() {
-            // The next pass reads its rows of `b` in no order that the processor could foresee.
-            for vector in 0..vectors {
-                prefetch::<false>(b_start.wrapping_add(place(
-                    b_height,
-                    terms.end * PANEL + row,
-                    vector,
-                )));
-            }
-        }
-        let mut sums = [V::zero(); 2 * VECTORS];
+    let mut carried = [MaybeUninit::<[V; 2 * VECTORS]>::uninit(); BLOCK];
+    for block in (0..a.rows()).step_by(BLOCK) {
         for panel in terms.clone() {
-            let line = a.line(row, panel);
+            let (is_first, is_last) = (panel == terms.start, panel + 1 == terms.end);
             let existing = u64::MAX >> (PANEL - (a.columns() - panel * PANEL).min(PANEL));
-            let mut left = nonzeros::<V>(line) & existing;
-            while left != 0 {
-                let term = left.trailing_zeros() as usize;
-                left &= left - 1;
-                let value = V::splat(line.0.as_flattened()[term]);
-                for vector in 0..vectors {
-                    let at = place(b_height, panel * PANEL + term, vector);
-                    // SAFETY: `existing` keeps the term, and the assertion the panel, inside `b`.
-                    let factor = V::load(unsafe { &*b_start.add(at).cast() });
-                    sums[vector] = value.mul_add(factor, sums[vector]);
+            for (row, carried) in (block..a.rows()).zip(&mut carried) {
+                if row % ROWS_AHEAD == 0 {
+                    ahead.advance();
+                }
+                if is_last {
+                    for vector in 0..vectors {
+                        finish.prefetch(place(result_height, row + ROWS_AHEAD, vector));
+                    }
+                }
+                if row - block < PANEL && panel + 1 < a.panels() {
+                    // The next panel's rows of `b` are read in no order that could be foreseen.
+                    for vector in 0..vectors {
+                        let at = place(b_height, (panel + 1) * PANEL + row - block, vector);
+                        prefetch::<false>(b_start.wrapping_add(at));
+                    }
+                }
+                let mut sums = [V::zero(); 2 * VECTORS];
+                let carried = carried.as_mut_ptr().cast::<V>();
+                if !is_first {
+                    for vector in 0..vectors {
+                        // SAFETY: the panel before this one wrote it.
+                        sums[vector] = unsafe { carried.add(vector).read() };
+                    }
+                }
+                let line = a.line(row, panel);
+                let mut left = nonzeros::<V>(line) & existing;
+                while left != 0 {
+                    let term = left.trailing_zeros() as usize;
+                    left &= left - 1;
+                    let value = V::splat(line.0.as_flattened()[term]);
+                    for vector in 0..vectors {
+                        let at = place(b_height, panel * PANEL + term, vector);
+                        // SAFETY: `existing` keeps the term, and the assertion the panel, inside `b`.
+                        let factor = V::load(unsafe { &*b_start.add(at).cast() });
+                        sums[vector] = value.mul_add(factor, sums[vector]);
+                    }
+                }
+                if is_last {
+                    for vector in 0..vectors {
+                        // SAFETY: by the caller's promise, the result has this row and these panels.
+                        unsafe { finish.finish(place(result_height, row, vector), sums[vector]) };
+                    }
+                } else {
+                    for vector in 0..vectors {
+                        // SAFETY: `carried` has room for the most vectors.
+                        unsafe { carried.add(vector).write(sums[vector]) };
+                    }
                 }
             }
-        }
-        for vector in 0..vectors {
-            // SAFETY: by the caller's promise, the result has this row and these panels.
-            unsafe { finish.finish(place(result_height, row, vector), sums[vector]) };
         }
     }
 }

@@ -55,6 +55,25 @@ fn a_row_has_the_same_scores_in_any_company_and_layout() {
 }
 
 #[test]
+fn skipping_a_row_s_zeros_does_not_change_its_scores() {
+    let mut data = Data::new(40, 300, 3);
+    let mut settings = odd(Method::Std);
+    (settings.rounds, settings.width) = (1, 150);
+    let model = data.fit(&settings, CpuEngine::new(1));
+    for (column, value) in data.x.row_mut(0).indexed_iter_mut() {
+        *value *= f32::from(column % 7 == 0);
+    }
+    for set in InstructionSet::available() {
+        let engine = CpuEngine::new(1).with_instruction_set(set);
+        let predictor = engine.predictor(&model).unwrap();
+        // Among full rows it goes through the dense product.
+        let (all, first) = (predictor.scores(data.x.view()).unwrap(), s![..1, ..]);
+        let alone = predictor.scores(data.x.slice(first)).unwrap();
+        assert_eq!(alone, all.slice(first), "{set}");
+    }
+}
+
+#[test]
 fn the_predictor_refuses_bad_rows_and_rounds() {
     let mut data = Data::new(70, 3, 2);
     let engine = CpuEngine::new(1);
