@@ -38,12 +38,14 @@ impl Export {
             self.folder
                 .join(format!("{}-{}.{part}", self.dataset, self.train_rows))
         };
+        let mut columns = 0;
         for (part, rows) in [("train", &data.train), ("test", &data.test)] {
             let labels = rows
                 .labels()
                 .mapv(|label| label as f32)
                 .insert_axis(Axis(1));
             let table = concatenate![Axis(1), labels, scaler.transform(rows.features())?];
+            columns = table.ncols() - 1;
             fs::write(
                 path(part),
                 Vec::from_iter(table.iter().flat_map(|value| value.to_le_bytes())),
@@ -53,7 +55,7 @@ impl Export {
             train: path("train"),
             test: path("test"),
             rows: data.train.len(),
-            columns: data.train.features().ncols(),
+            columns,
             classes: data.classes,
         })?)
     }
