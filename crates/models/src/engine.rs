@@ -15,6 +15,8 @@ use crate::trainer::TorchTrainer;
 
 /// The values in one piece of a layer that is being made. It bounds the scratch memory.
 const PIECE_VALUES: usize = 1 << 20;
+/// A GPU would finish a smaller piece sooner than the next could be launched.
+const GPU_PIECE_VALUES: usize = 1 << 24;
 
 /// Trains and evaluates with libtorch. Rows and features stay on its device.
 #[derive(Clone, Debug)]
@@ -74,7 +76,11 @@ impl TorchEngine {
             .shapes()
             .iter()
             .fold(columns, |widest, shape| widest.max(shape.values()));
-        let piece_rows = PIECE_VALUES.div_ceil(widest);
+        let piece_values = match self.device {
+            Device::Cuda(_) => GPU_PIECE_VALUES,
+            _ => PIECE_VALUES,
+        };
+        let piece_rows = piece_values.div_ceil(widest);
         for start in (0..rows).step_by(piece_rows) {
             let length = (piece_rows as i64).min(rows - start);
             let mut batch = Batch::new(layers, Rows::Range { start, length }, self.map_kind);

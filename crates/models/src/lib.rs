@@ -28,6 +28,7 @@ mod conv;
 mod device;
 mod engine;
 mod loss;
+mod optimizer;
 mod stage;
 mod tensors;
 mod trainer;

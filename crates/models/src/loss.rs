@@ -22,14 +22,20 @@ pub(crate) fn batch_loss(
             loss: Loss::CrossEntropy,
             label_smoothing,
         } => {
-            let (no_class_weights, each_row) = (None::<Tensor>, Reduction::None);
-            mean(scores.f_cross_entropy_loss(
-                targets,
-                no_class_weights,
-                each_row,
-                -1,
-                label_smoothing,
-            )?)?
+            let no_class_weights = None::<Tensor>;
+            let cross_entropy = |reduction| {
+                scores.f_cross_entropy_loss(
+                    targets,
+                    no_class_weights,
+                    reduction,
+                    -1,
+                    label_smoothing,
+                )
+            };
+            match weights {
+                Some(_) => mean(cross_entropy(Reduction::None)?)?,
+                None => cross_entropy(Reduction::Mean)?,
+            }
         }
         Objective::Classify {
             loss: Loss::Exponential,

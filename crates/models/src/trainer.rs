@@ -3,21 +3,17 @@
 //! Labels and row numbers go to the device once for a whole run of steps, and the losses come
 //! back once at its end, so no step waits for the host.
 
-use genboost_boost::Optimizer;
 use genboost_boost::engine::{Objective, Problem, Steps, Trainer};
 use genboost_boost::network::{Head, Stage};
 use ndarray::{Array1, ArrayView1};
-use tch::{COptimizer, Device, Kind, Tensor};
+use tch::{Device, Kind, Tensor};
 
 use crate::batch::{Batch, Rows};
 use crate::block::TorchHead;
 use crate::loss::batch_loss;
+use crate::optimizer::FlatOptimizer;
 use crate::stage::TorchStage;
-use crate::tensors::{Result, download_into, indices, unsupported, upload};
-
-const ADAM_EPSILON: f64 = 1e-8;
-const DECAYED_GROUP: usize = 0;
-const UNDECAYED_GROUP: usize = 1;
+use crate::tensors::{Result, download_into, indices, upload};
 
 pub(crate) struct TorchTrainer {
     device: Device,
@@ -26,7 +22,7 @@ pub(crate) struct TorchTrainer {
     steps_taken: u64,
     head: TorchHead,
     objective: Objective,
-    optimizer: COptimizer,
+    optimizer: FlatOptimizer,
     batch_size: usize,
     head_dropout: Option<Tensor>,
     input_dropout: Option<Tensor>,
@@ -41,27 +37,12 @@ impl TorchTrainer {
         let stages = stages.collect::<Result<Vec<_>>>()?;
         let head = TorchHead::new(problem.head, device)?;
 
-        let decay = problem.weight_decay;
-        let mut optimizer = match problem.optimizer {
-            Optimizer::Sgd { momentum } => COptimizer::sgd(0.0, momentum, 0.0, decay, false)?,
-            Optimizer::AdamW { beta1, beta2 } => {
-                COptimizer::adamw(0.0, beta1, beta2, decay, ADAM_EPSILON, false)?
-            }
-            _ => return Err(unsupported("this optimiser")),
-        };
         let trains_head = problem.objective != Objective::Regress;
         let head_weights = head.parameters().into_iter().filter(|_| trains_head);
-        for weight in stages
-            .iter()
-            .flat_map(TorchStage::weights)
-            .chain(head_weights)
-        {
-            optimizer.add_parameters(&weight.f_set_requires_grad(true)?, DECAYED_GROUP)?;
-        }
-        for alpha in stages.iter().flat_map(TorchStage::alphas) {
-            optimizer.add_parameters(&alpha.f_set_requires_grad(true)?, UNDECAYED_GROUP)?;
-            optimizer.set_weight_decay_group(UNDECAYED_GROUP, 0.0)?;
-        }
+        let weights = stages.iter().flat_map(TorchStage::weights);
+        let mut optimizer = FlatOptimizer::new(problem.optimizer)?;
+        optimizer.add_group(weights.chain(head_weights), problem.weight_decay)?;
+        optimizer.add_group(stages.iter().flat_map(TorchStage::alphas), 0.0)?;
 
         let table = |table: Option<&[f32]>| table.map(|t| upload(ArrayView1::from(t), device));
         Ok(Self {
@@ -104,11 +85,7 @@ impl TorchTrainer {
             let scores = self.head.forward(batch.last()?, head_dropout)?;
             let weights = weighted.then(|| &weights[step]);
             let loss = batch_loss(self.objective, &scores, &targets[step], weights)?;
-
-            self.optimizer.zero_grad()?;
-            loss.f_backward()?;
-            self.optimizer.set_learning_rate(rate.into())?;
-            self.optimizer.step()?;
+            self.optimizer.step(&loss, rate)?;
             losses.push(loss.f_detach()?);
         }
         let mut on_host = Array1::zeros(losses.len());
