@@ -106,7 +106,9 @@ pub fn cost(run: &Run, resources: &Resources) -> Cost {
     };
     let fit = match Recipe::read(run.learner, &run.settings, run.seed) {
         Ok(Recipe::Boost(settings)) => networks(&settings, settings.method, shape, speed),
-        Ok(Recipe::AdaBoost(settings)) => networks(&settings, Method::Additive, shape, speed),
+        Ok(Recipe::AdaBoost(members)) => {
+            networks(&members.settings, Method::Additive, shape, speed)
+        }
         Ok(Recipe::Tuned(tuned)) => {
             let settings = typical_of_tuned(&tuned, shape);
             networks(&settings, settings.method, shape, speed)

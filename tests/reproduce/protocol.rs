@@ -191,3 +191,17 @@ fn standardized_columns_make_another_run() {
     assert_eq!(plain.1, off.1);
     assert!(plain.0 != on.0 && plain.1 != on.1);
 }
+
+#[test]
+fn adaboost_can_resample_for_each_epoch() {
+    let record_with = |value: &str| {
+        let layer =
+            format!("[[settings]]\nmethods = [\"adaboost\"]\nresample_each_epoch = {value}");
+        let sandbox = Sandbox::with_experiment(&format!("{TINY}fixed_rounds = true\n{layer}"));
+        sandbox.experiment("--method adaboost");
+        sandbox.records().pop_first().unwrap().1
+    };
+    let [once, each] = ["false", "true"].map(record_with);
+    assert_eq!(each["full_settings"]["resample_each_epoch"], true);
+    assert_ne!(once["scores"], each["scores"]);
+}

@@ -1,6 +1,6 @@
 //! The classifiers that generalized boosting is compared with.
 //!
-//! - [`AdaBoostParams`] runs linfa's SAMME over linfa's trees or over one-hidden-layer networks.
+//! - [`AdaBoostParams`] runs SAMME over linfa's trees or over one-hidden-layer networks.
 //! - [`DeepBoostParams`] runs multi-class DeepBoost, which charges each tree for its complexity.
 //! - [`XgBoostParams`] runs the real XGBoost, whose shared library is loaded on first use.
 //!

@@ -39,6 +39,7 @@ pub struct Training<'a> {
     observer: Option<&'a mut dyn Observer>,
     memory: u64,
     earlier: Option<Model>,
+    resampled: bool,
 }
 
 impl<'a> Training<'a> {
@@ -50,12 +51,20 @@ impl<'a> Training<'a> {
             observer: None,
             memory: u64::MAX,
             earlier: None,
+            resampled: false,
         }
     }
 
     /// Scores these rows after each round. The model predicts with the round that does best.
     pub fn validation<'e: 'a>(mut self, examples: Examples<'e>) -> Self {
         self.validation = Some(examples.reborrow());
+        self
+    }
+
+    /// Draws each epoch's rows anew, with replacement and in proportion to their weights. The
+    /// expected loss stays the same, and very uneven weights do not make the steps uneven.
+    pub fn resampled(mut self) -> Self {
+        self.resampled = true;
         self
     }
 
@@ -122,6 +131,7 @@ impl Booster {
             observer,
             memory,
             earlier,
+            resampled,
         } = training;
         let (settings, engine) = (&self.settings, &*self.engine);
         let mut unobserved = ();
@@ -161,6 +171,7 @@ impl Booster {
                 engine,
                 examples: examples.reborrow(),
                 rows: &rows,
+                resampled,
                 frozen: &mut frozen,
                 observer: &mut *observer,
                 rng: round_generator(settings.seed, number),

@@ -34,6 +34,7 @@ mod archive;
 mod booster;
 mod certificate;
 mod diagnosis;
+mod draws;
 mod edge;
 mod error;
 mod examples;

@@ -7,6 +7,7 @@ use rand::Rng;
 use rand::seq::{SliceRandom, index};
 use rand_chacha::ChaCha8Rng;
 
+use crate::draws::Draws;
 use crate::engine::{Engine, Objective, Problem, Steps, Trainer};
 use crate::error::{Error, Result};
 use crate::examples::Examples;
@@ -34,6 +35,8 @@ pub(crate) struct Round<'a, 'f> {
     pub(crate) examples: Examples<'a>,
     /// Those of the examples that the round trains on.
     pub(crate) rows: &'a [usize],
+    /// Whether each epoch draws its rows by weight.
+    pub(crate) resampled: bool,
     pub(crate) frozen: &'a mut Frozen<'f>,
     pub(crate) observer: &'a mut dyn Observer,
     pub(crate) rng: ChaCha8Rng,
@@ -173,9 +176,20 @@ impl Round<'_, '_> {
             .saturating_mul(order.len().div_ceil(batch_size));
         let mut schedule = Rates::new(settings.schedule, settings.learning_rate, total_steps);
         let at_once = self.frozen.batches_at_once(frozen, batch_size);
+        let draws = (self.resampled)
+            .then(|| Draws::new(self.rows, &goal.weights))
+            .flatten();
+        let weight_of = |row: usize| {
+            draws
+                .as_ref()
+                .map_or(goal.weights[row], |draws| draws.weight)
+        };
 
         'epochs: for _ in 0..settings.epochs {
-            order.shuffle(&mut self.rng);
+            match &draws {
+                Some(draws) => draws.fill(&mut order, &mut self.rng),
+                None => order.shuffle(&mut self.rng),
+            }
             let mut left = &order[..];
             while !left.is_empty() {
                 if steps_left_in_run == 0 {
@@ -187,8 +201,10 @@ impl Round<'_, '_> {
                 steps_left_in_run -= rates.len();
                 let rows;
                 (rows, left) = left.split_at(left.len().min(rates.len() * batch_size));
-                let losses =
-                    self.with_steps(frozen, rows, &rates, goal, |steps| trainer.run(steps))?;
+                let weights = Vec::from_iter(rows.iter().copied().map(weight_of));
+                let losses = self.with_steps(frozen, rows, &weights, &rates, goal, |steps| {
+                    trainer.run(steps)
+                })?;
                 if !losses.iter().all(|loss| loss.is_finite()) {
                     return Err(Error::Diverged { round: self.number });
                 }
@@ -206,12 +222,12 @@ impl Round<'_, '_> {
         &mut self,
         frozen: &[Stage],
         rows: &[usize],
+        weights: &[f32],
         rates: &[f32],
         goal: &Goal,
         run: impl FnOnce(&Steps) -> Result<T>,
     ) -> Result<T> {
         let labels = Vec::from_iter(rows.iter().map(|&row| self.examples.labels[row]));
-        let weights = Vec::from_iter(rows.iter().map(|&row| goal.weights[row]));
         let targets = Vec::from_iter(rows.iter().flat_map(|&row| goal.targets.row(row)).copied());
         let offset = |_| self.rng.r#gen::<u32>() as usize % init::DROPOUT_MASKS;
         let dropout_offsets = Vec::from_iter(rows.iter().map(offset));
@@ -221,7 +237,7 @@ impl Round<'_, '_> {
                 rows,
                 labels: &labels,
                 targets: &targets,
-                weights: &weights,
+                weights,
                 dropout_offsets: &dropout_offsets,
                 rates,
             })

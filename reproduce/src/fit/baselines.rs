@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use genboost_baselines::{AdaBoostParams, Ensemble, Error, XgBoost, XgBoostParams};
-use genboost_boost::{BlockKind, Settings};
+use genboost_boost::BlockKind;
 use genboost_data::Rows;
 use serde_json::json;
 
 use super::job::Context;
+use super::recipe::Members;
 use super::{Outcome, Trees};
 use crate::data::Prepared;
 use crate::study::record::RoundScore;
@@ -14,12 +15,13 @@ use crate::study::record::RoundScore;
 /// A longer curve is thinned to about this many rounds, to keep its record small.
 const MOST_SCORES: usize = 50;
 
-pub fn adaboost(settings: &Settings, context: &Context) -> Result<Outcome> {
+pub fn adaboost(members: &Members, context: &Context) -> Result<Outcome> {
+    let settings = &members.settings;
     let conv = settings.block == BlockKind::Conv;
     let engine = context.resources.engine(conv)?;
     let mut outcome = Outcome {
         engine: engine.name(),
-        full_settings: json!(settings),
+        full_settings: json!(members),
         ..Outcome::default()
     };
     let mut params = match context.image(conv) {
@@ -28,6 +30,7 @@ pub fn adaboost(settings: &Settings, context: &Context) -> Result<Outcome> {
     };
     params.rounds = settings.rounds;
     params.seed = settings.seed;
+    params.resample_each_epoch = members.resample_each_epoch;
     let rows = context.rows;
     match params.train(rows.trained.features(), rows.trained.labels()) {
         Ok(model) => outcome.scores = score_rounds(&model, &rows.scored)?,

@@ -79,7 +79,7 @@ impl Job {
         };
         let outcome = match Recipe::read(run.learner, &run.settings, run.seed)? {
             Recipe::Boost(settings) => boost::fit(settings, context),
-            Recipe::AdaBoost(settings) => baselines::adaboost(&settings, &context),
+            Recipe::AdaBoost(members) => baselines::adaboost(&members, &context),
             Recipe::XgBoost(trees) => baselines::xgboost(&trees, run.seed, &context),
             Recipe::Tuned(options) => tuned::fit(&options, column.conv, context),
         }?;

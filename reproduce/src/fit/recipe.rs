@@ -1,6 +1,6 @@
 //! Written settings, completed with the libraries' defaults and checked.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use genboost_boost::Settings;
 use genboost_boost::recipe::Options;
 use serde::de::DeserializeOwned;
@@ -17,25 +17,42 @@ pub struct Trees {
     pub learning_rate: f64,
 }
 
+/// The settings of the AdaBoost row.
+#[derive(Serialize)]
+pub struct Members {
+    /// `rounds` counts the members. The rest describes each member's network.
+    #[serde(flatten)]
+    pub settings: Settings,
+    pub resample_each_epoch: bool,
+}
+
 pub enum Recipe {
     Boost(Settings),
-    /// `rounds` counts the members. The rest describes each member's network.
-    AdaBoost(Settings),
+    AdaBoost(Members),
     XgBoost(Trees),
     Tuned(Options),
 }
 
 impl Recipe {
     pub fn read(learner: Learner, written: &Written, seed: u64) -> Result<Self> {
-        let network = || -> Result<Settings> {
+        let network = |written: &Written| -> Result<Settings> {
             let mut settings: Settings = deserialize(written)?;
             settings.seed = seed;
             settings.check()?;
             Ok(settings)
         };
         Ok(match learner {
-            Learner::Boost => Self::Boost(network()?),
-            Learner::AdaBoost => Self::AdaBoost(network()?),
+            Learner::Boost => Self::Boost(network(written)?),
+            Learner::AdaBoost => {
+                let mut written = written.clone();
+                let each_epoch = written.remove("resample_each_epoch");
+                Self::AdaBoost(Members {
+                    settings: network(&written)?,
+                    resample_each_epoch: each_epoch
+                        .map_or(Some(false), |value| value.as_bool())
+                        .context("`resample_each_epoch` must be true or false")?,
+                })
+            }
             Learner::XgBoost => {
                 let trees: Trees = deserialize(written)?;
                 ensure!(

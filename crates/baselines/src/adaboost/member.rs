@@ -4,21 +4,51 @@ use std::sync::Arc;
 
 use genboost_boost::{Booster, Engine, Examples, Method, Model, Settings, Shape, Training};
 use linfa::Dataset;
-use ndarray::{Array1, ArrayView2, Ix1};
+use ndarray::{Array1, ArrayView1, ArrayView2, Ix1};
 
 use super::tree::Tree;
 use crate::Result;
 
 #[derive(Clone, Debug)]
 pub(super) enum Learner {
-    Tree {
-        depth: usize,
-    },
-    Network {
-        settings: Box<Settings>,
-        engine: Arc<dyn Engine>,
-        image: Option<Shape>,
-    },
+    Tree { depth: usize },
+    Network(Box<Network>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Network {
+    pub(super) settings: Settings,
+    pub(super) engine: Arc<dyn Engine>,
+    pub(super) image: Option<Shape>,
+}
+
+impl Network {
+    /// With `weights`, each epoch draws its rows by them.
+    pub(super) fn train(
+        &self,
+        x: ArrayView2<f32>,
+        y: ArrayView1<usize>,
+        weights: Option<ArrayView1<f32>>,
+        classes: usize,
+        seed: u64,
+    ) -> Result<Member> {
+        // The first round of boosting is a network with one hidden layer.
+        let mut settings = self.settings.clone();
+        settings.method = Method::Std;
+        settings.rounds = 1;
+        settings.seed = seed;
+        let examples = Examples::new(x, y, classes)?;
+        let examples = (self.image).map_or(Ok(examples), |shape| examples.images(shape))?;
+        let training = match weights {
+            Some(weights) => Training::new(examples.weighted(weights)?).resampled(),
+            None => Training::new(examples),
+        };
+        let booster = Booster::new(settings, Arc::clone(&self.engine))?;
+        Ok(Member::Network {
+            model: Box::new(booster.train(training)?),
+            engine: Arc::clone(&self.engine),
+        })
+    }
 }
 
 impl Learner {
@@ -29,30 +59,10 @@ impl Learner {
         classes: usize,
         seed: u64,
     ) -> Result<Member> {
+        let (x, y) = (resample.records.view(), resample.targets.view());
         match self {
-            Self::Tree { depth } => {
-                let (x, y) = (resample.records.view(), resample.targets.view());
-                Ok(Member::Tree(Tree::grow(x, y, *depth)?))
-            }
-            Self::Network {
-                settings,
-                engine,
-                image,
-            } => {
-                // The first round of boosting is a network with one hidden layer.
-                let mut settings = Settings::clone(settings);
-                settings.method = Method::Std;
-                settings.rounds = 1;
-                settings.seed = seed;
-                let examples =
-                    Examples::new(resample.records.view(), resample.targets.view(), classes)?;
-                let examples = image.map_or(Ok(examples), |shape| examples.images(shape))?;
-                let booster = Booster::new(settings, Arc::clone(engine))?;
-                Ok(Member::Network {
-                    model: Box::new(booster.train(Training::new(examples))?),
-                    engine: Arc::clone(engine),
-                })
-            }
+            Self::Tree { depth } => Ok(Member::Tree(Tree::grow(x, y, *depth)?)),
+            Self::Network(network) => network.train(x, y, None, classes, seed),
         }
     }
 }

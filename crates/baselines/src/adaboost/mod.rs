@@ -1,9 +1,10 @@
-//! AdaBoost: SAMME with weighted resampling, trained by linfa.
+//! AdaBoost: SAMME with weighted resampling. linfa trains it, unless each epoch has its own resample.
 //!
 //! A member with weighted error ε votes with weight `learning_rate · (ln((1 − ε) / ε) + ln(K − 1))`
 //! among K classes. The votes are counted here, because linfa breaks their ties in `HashMap` order.
 
 mod bridge;
+mod fresh;
 mod member;
 mod tree;
 
@@ -15,7 +16,7 @@ use ndarray::{Array1, ArrayView1, ArrayView2};
 use crate::error::{check_count, check_learning_rate};
 use crate::schema::Schema;
 use crate::{Ensemble, Result};
-use member::{Learner, Member};
+use member::{Learner, Member, Network};
 
 /// linfa reserves room for every round before it starts.
 const MAX_ROUNDS: usize = 1_000_000;
@@ -32,6 +33,9 @@ pub struct AdaBoostParams {
     pub learning_rate: f64,
     /// Decides the resamples and each network's own seed.
     pub seed: u64,
+    /// Whether a network draws a new resample for each epoch; false by default. One resample
+    /// misses over a third of the rows, which costs accuracy unless they are plentiful.
+    pub resample_each_epoch: bool,
     learner: Learner,
 }
 
@@ -48,21 +52,21 @@ impl AdaBoostParams {
     ///
     /// `settings` gives their width and training recipe. Its method, rounds and seed are not used.
     pub fn over_networks(settings: Settings, engine: Arc<dyn Engine>) -> Self {
-        Self::over(Learner::Network {
-            settings: Box::new(settings),
+        Self::over(Learner::Network(Box::new(Network {
+            settings,
             engine,
             image: None,
-        })
+        })))
     }
 
     /// [`Self::over_networks`] for rows that are images of this `shape`, channels last. The hidden
     /// layer is a convolution if `settings.block` says so.
     pub fn over_image_networks(settings: Settings, engine: Arc<dyn Engine>, shape: Shape) -> Self {
-        Self::over(Learner::Network {
-            settings: Box::new(settings),
+        Self::over(Learner::Network(Box::new(Network {
+            settings,
             engine,
             image: Some(shape),
-        })
+        })))
     }
 
     fn over(learner: Learner) -> Self {
@@ -70,6 +74,7 @@ impl AdaBoostParams {
             rounds: 50,
             learning_rate: 1.0,
             seed: 0,
+            resample_each_epoch: false,
             learner,
         }
     }
@@ -82,7 +87,12 @@ impl AdaBoostParams {
             check_count("depth", depth, MAX_DEPTH)?;
         }
         let (schema, classes) = Schema::learn(x, y)?;
-        let (members, weights) = bridge::boost(self, x, classes, schema.classes())?;
+        let (members, weights) = match &self.learner {
+            Learner::Network(network) if self.resample_each_epoch => {
+                fresh::boost(self, network, x, classes.view(), schema.classes())?
+            }
+            _ => bridge::boost(self, x, classes, schema.classes())?,
+        };
         Ok(AdaBoost {
             schema,
             members,

@@ -14,6 +14,8 @@ use crate::{bands, labels_by_round};
 #[derive(Debug, Default)]
 struct Idle {
     starts: Mutex<Vec<String>>,
+    /// The rows of each network's steps.
+    rows: Mutex<Vec<Vec<usize>>>,
     cannot_score: bool,
 }
 
@@ -49,12 +51,21 @@ impl Engine for Idle {
             .lock()
             .unwrap()
             .push(format!("{:?}", problem.head));
+        self.rows.lock().unwrap().push(Vec::new());
         Ok(Box::new(self))
     }
 }
 
 impl Trainer for &Idle {
     fn run(&mut self, steps: &Steps) -> Result<Vec<f32>> {
+        assert!(
+            steps
+                .weights
+                .iter()
+                .all(|weight| (weight - 1.0).abs() < 1e-5)
+        );
+        let mut rows = self.rows.lock().unwrap();
+        rows.last_mut().unwrap().extend(steps.rows);
         Ok(vec![1.0; steps.rates.len()])
     }
 
@@ -96,6 +107,39 @@ fn a_seed_gives_one_result_and_each_member_its_own_start() {
     let mut starts = engine.starts.lock().unwrap().clone();
     starts.sort();
     assert!(starts.windows(2).all(|pair| pair[0] != pair[1]));
+}
+
+#[test]
+fn new_resamples_reach_every_row_and_follow_sammes_weights() {
+    let (x, y) = bands(200, 3, 0);
+    let mut settings = Settings::default();
+    (settings.width, settings.epochs) = (8, 100);
+    let mut fitted = 0;
+    for seed in 0..10 {
+        let engine = Arc::new(Idle::default());
+        let mut params = AdaBoostParams::over_networks(settings.clone(), engine.clone());
+        (params.rounds, params.seed, params.resample_each_epoch) = (2, seed, true);
+        let model = match params.train(x.view(), y.view()) {
+            Err(Error::Linfa(_)) => continue,
+            model => model.unwrap(),
+        };
+        fitted += 1;
+        let accuracy = model.accuracy_by_round(x.view(), y.view()).unwrap()[0];
+        let vote = (accuracy / (1.0 - accuracy)).ln() + 2.0_f64.ln();
+        assert!((model.weights()[0] - vote).abs() < 1e-9);
+
+        let rows = engine.rows.lock().unwrap();
+        assert!((0..200).all(|row| rows[0].contains(&row)));
+        // The new weights leave the first member as good as guessing among three classes.
+        let first = model.classify_at(x.view(), 1).unwrap();
+        let right = rows[1].iter().filter(|&&row| first[row] == y[row]).count();
+        let share = right as f64 / rows[1].len() as f64;
+        assert!(
+            (share - 1.0 / 3.0).abs() < 0.015,
+            "{share} after {accuracy}"
+        );
+    }
+    assert!(fitted >= 3);
 }
 
 #[test]
