@@ -195,9 +195,11 @@ fn standardized_columns_make_another_run() {
 #[test]
 fn adaboost_can_resample_for_each_epoch() {
     let record_with = |value: &str| {
-        let layer =
-            format!("[[settings]]\nmethods = [\"adaboost\"]\nresample_each_epoch = {value}");
-        let sandbox = Sandbox::with_experiment(&format!("{TINY}fixed_rounds = true\n{layer}"));
+        let tiny = TINY.replace("dense", "adaboost");
+        let sandbox = Sandbox::with_experiment(&format!(
+            "{tiny}fixed_rounds = true\n[[settings]]\nlearners = ['adaboost']\n\
+             resample_each_epoch = {value}"
+        ));
         sandbox.experiment("--method adaboost");
         sandbox.records().pop_first().unwrap().1
     };
