@@ -1,30 +1,20 @@
-//! The layers of one batch, gathered from the frozen ones.
+//! The layers of one batch.
 
-use genboost_boost::Shape;
-use genboost_boost::engine::Layers;
-use tch::{Kind, Tensor};
+use tch::Tensor;
 
 use crate::conv::pooled;
-use crate::tensors::{Layer, Result};
-
-/// Which rows of the frozen layers make up a batch.
-pub(crate) enum Rows {
-    Listed(Tensor),
-    Range { start: i64, length: i64 },
-}
+use crate::gathered::Gathered;
+use crate::tensors::Result;
 
 /// A dropout table, and each row's offset in it.
 pub(crate) type Dropout<'a> = Option<(&'a Tensor, &'a Tensor)>;
 
-/// The layers of one batch. A frozen layer's rows are gathered when first read.
-///
-/// A layer of images has four dimensions here, and any other has two.
+/// The frozen layers of some of the gathered rows, and the layers made from them.
 pub(crate) struct Batch<'a> {
-    pub(crate) frozen: &'a Layers,
-    rows: Rows,
+    pub(crate) gathered: &'a Gathered<'a>,
+    /// The first of the rows, and their number.
+    pub(crate) rows: (i64, i64),
     pub(crate) layers: Vec<Option<Tensor>>,
-    /// The precision of feature maps.
-    map_kind: Kind,
     /// Applies to what blocks read from the frozen layers.
     pub(crate) input_dropout: Dropout<'a>,
     /// Counts from 1, and is `None` outside training.
@@ -32,12 +22,11 @@ pub(crate) struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub(crate) fn new(frozen: &'a Layers, rows: Rows, map_kind: Kind) -> Self {
+    pub(crate) fn new(gathered: &'a Gathered<'a>, rows: (i64, i64)) -> Self {
         Self {
-            frozen,
+            gathered,
             rows,
-            layers: (0..=frozen.depth()).map(|_| None).collect(),
-            map_kind,
+            layers: (0..=gathered.frozen.depth()).map(|_| None).collect(),
             input_dropout: None,
             training_step: None,
         }
@@ -51,15 +40,7 @@ impl<'a> Batch<'a> {
         if let Some(Some(values)) = self.layers.get(layer) {
             return Ok(values.shallow_clone());
         }
-        let Layer(all) = self.frozen.get(layer)?;
-        let mut values = match &self.rows {
-            Rows::Listed(rows) => all.f_index_select(0, rows)?,
-            Rows::Range { start, length } => all.f_narrow(0, *start, *length)?,
-        };
-        let shapes = self.frozen.shapes();
-        if shapes[0].pixels() > 1 {
-            values = as_maps(&values, shapes[layer])?.f_to_kind(self.map_kind)?;
-        }
+        let values = self.gathered.layer(layer, self.rows)?;
         Ok(self.layers[layer].insert(values).shallow_clone())
     }
 
@@ -85,9 +66,4 @@ pub(crate) fn masked(values: Tensor, dropout: Dropout) -> Result<Tensor> {
         .f_index(&[Some(offsets)])?
         .f_to_kind(values.f_kind()?)?;
     Ok(values.f_mul(&masks.f_view_as(&values)?)?)
-}
-
-fn as_maps(rows: &Tensor, shape: Shape) -> Result<Tensor> {
-    let [height, width, channels] = [shape.height, shape.width, shape.channels].map(|n| n as i64);
-    Ok(rows.f_view([-1, height, width, channels])?)
 }

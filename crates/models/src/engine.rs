@@ -5,15 +5,16 @@ use genboost_boost::network::{Head, Stage};
 use ndarray::{Array2, ArrayView2};
 use tch::{Kind, Tensor};
 
-use crate::batch::{Batch, Rows};
+use crate::batch::Batch;
 use crate::block::TorchHead;
 use crate::conv::has_bf16;
 use crate::device::{Device, DeviceError};
+use crate::gathered::Gathered;
 use crate::stage::TorchStage;
 use crate::tensors::{Layer, Result, download_matrix, upload};
 use crate::trainer::TorchTrainer;
 
-/// The values in one piece of a layer that is being made. It bounds the scratch memory.
+/// The values in one piece of the layers that are being made or gathered. It bounds the scratch memory.
 const PIECE_VALUES: usize = 1 << 20;
 /// A GPU would finish a smaller piece sooner than the next could be launched.
 const GPU_PIECE_VALUES: usize = 1 << 24;
@@ -63,6 +64,13 @@ impl TorchEngine {
         self.device.to_tch()
     }
 
+    fn piece_values(&self) -> usize {
+        match self.device {
+            Device::Cuda(_) => GPU_PIECE_VALUES,
+            _ => PIECE_VALUES,
+        }
+    }
+
     /// A matrix with a row for each of `layers`, computed a piece at a time.
     fn in_pieces(
         &self,
@@ -76,14 +84,11 @@ impl TorchEngine {
             .shapes()
             .iter()
             .fold(columns, |widest, shape| widest.max(shape.values()));
-        let piece_values = match self.device {
-            Device::Cuda(_) => GPU_PIECE_VALUES,
-            _ => PIECE_VALUES,
-        };
-        let piece_rows = piece_values.div_ceil(widest);
+        let piece_rows = self.piece_values().div_ceil(widest);
+        let all = Gathered::new(layers, None, self.map_kind);
         for start in (0..rows).step_by(piece_rows) {
             let length = (piece_rows as i64).min(rows - start);
-            let mut batch = Batch::new(layers, Rows::Range { start, length }, self.map_kind);
+            let mut batch = Batch::new(&all, (start, length));
             let piece = compute(&mut batch)?.f_flatten(1, -1)?;
             output.f_narrow(0, start, length)?.f_copy_(&piece)?;
         }
@@ -135,6 +140,7 @@ impl Engine for TorchEngine {
             problem,
             self.enter(),
             self.map_kind,
+            self.piece_values(),
         )?))
     }
 }

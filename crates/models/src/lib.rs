@@ -27,6 +27,7 @@ mod block;
 mod conv;
 mod device;
 mod engine;
+mod gathered;
 mod loss;
 mod optimizer;
 mod stage;

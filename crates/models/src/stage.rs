@@ -18,22 +18,33 @@ impl TorchBranch {
     fn forward(&self, batch: &mut Batch, size: [i64; 2]) -> Result<Tensor> {
         let mut input = batch.layer_at(self.layer, size)?;
         if let Some(alpha) = &self.alpha {
-            let terms = (1..=self.layer)
-                .map(|layer| resized(batch.layer_at(layer, size)?, width_of(&input)));
-            input = mixture(alpha, &terms.collect::<Result<Vec<_>>>()?)?;
+            input = mixture(alpha, &input, self.layer, batch, size)?;
         }
-        if self.layer <= batch.frozen.depth() {
+        if self.layer <= batch.gathered.frozen.depth() {
             input = masked(input, batch.input_dropout)?;
         }
         self.block.forward(&input, batch.training_step)
     }
 }
 
-fn mixture(alpha: &Tensor, terms: &[Tensor]) -> Result<Tensor> {
-    // One product has the fewest kernels to launch, but would copy feature maps, which are large.
-    if terms[0].dim() == 2 {
-        let stacked = Tensor::f_stack(terms, 0)?.f_flatten(1, -1)?;
-        return Ok(alpha.f_matmul(&stacked)?.f_view_as(&terms[0])?);
+/// The sum of layers 1 to `last`, weighted by `alpha`, in the shape of `like`.
+fn mixture(
+    alpha: &Tensor,
+    like: &Tensor,
+    last: usize,
+    batch: &mut Batch,
+    size: [i64; 2],
+) -> Result<Tensor> {
+    // One product has the fewest kernels to launch.
+    let product = |stack: Tensor| Ok(stack.f_transpose(0, 1)?.f_mv(alpha)?.f_view_as(like)?);
+    if let Some(stack) = batch.gathered.stack(last, batch.rows)? {
+        return product(stack);
+    }
+    let terms = (1..=last).map(|layer| resized(batch.layer_at(layer, size)?, width_of(like)));
+    let terms = terms.collect::<Result<Vec<_>>>()?;
+    // Feature maps are too large to copy for it.
+    if like.dim() == 2 {
+        return product(Tensor::f_stack(&terms, 0)?.f_flatten(1, -1)?);
     }
     let mut sum = terms[0].f_mul(&alpha.f_get(0)?)?;
     for (index, term) in (1..).zip(&terms[1..]) {

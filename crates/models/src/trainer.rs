@@ -8,8 +8,9 @@ use genboost_boost::network::{Head, Stage};
 use ndarray::{Array1, ArrayView1};
 use tch::{Device, Kind, Tensor};
 
-use crate::batch::{Batch, Rows};
+use crate::batch::Batch;
 use crate::block::TorchHead;
+use crate::gathered::Gathered;
 use crate::loss::batch_loss;
 use crate::optimizer::FlatOptimizer;
 use crate::stage::TorchStage;
@@ -19,6 +20,8 @@ pub(crate) struct TorchTrainer {
     device: Device,
     stages: Vec<TorchStage>,
     map_kind: Kind,
+    /// About the most values of the frozen layers to gather at once.
+    piece_values: usize,
     steps_taken: u64,
     head: TorchHead,
     objective: Objective,
@@ -29,7 +32,12 @@ pub(crate) struct TorchTrainer {
 }
 
 impl TorchTrainer {
-    pub(crate) fn new(problem: &Problem, device: Device, map_kind: Kind) -> Result<Self> {
+    pub(crate) fn new(
+        problem: &Problem,
+        device: Device,
+        map_kind: Kind,
+        piece_values: usize,
+    ) -> Result<Self> {
         let stages = problem
             .stages
             .iter()
@@ -40,15 +48,17 @@ impl TorchTrainer {
         let trains_head = problem.objective != Objective::Regress;
         let head_weights = head.parameters().into_iter().filter(|_| trains_head);
         let weights = stages.iter().flat_map(TorchStage::weights);
-        let mut optimizer = FlatOptimizer::new(problem.optimizer)?;
-        optimizer.add_group(weights.chain(head_weights), problem.weight_decay)?;
-        optimizer.add_group(stages.iter().flat_map(TorchStage::alphas), 0.0)?;
+        let weights = Vec::from_iter(weights.chain(head_weights));
+        let alphas = Vec::from_iter(stages.iter().flat_map(TorchStage::alphas));
+        let optimizer =
+            FlatOptimizer::new(problem.optimizer, problem.weight_decay, &weights, &alphas)?;
 
         let table = |table: Option<&[f32]>| table.map(|t| upload(ArrayView1::from(t), device));
         Ok(Self {
             device,
             stages,
             map_kind,
+            piece_values,
             steps_taken: 0,
             head,
             objective: problem.objective,
@@ -61,7 +71,6 @@ impl TorchTrainer {
 
     fn take_steps(&mut self, steps: &Steps) -> Result<Vec<f32>> {
         let batches = |values: Tensor| values.f_split(self.batch_size as i64, 0);
-        let rows = batches(indices(steps.rows, self.device)?)?;
         let offsets = batches(indices(steps.dropout_offsets, self.device)?)?;
         let weights = batches(upload(ArrayView1::from(steps.weights), self.device)?)?;
         let targets = batches(match self.objective {
@@ -71,26 +80,45 @@ impl TorchTrainer {
         })?;
         let weighted = steps.weights.iter().any(|&weight| weight != 1.0);
 
+        let row_values: usize = steps
+            .layers
+            .shapes()
+            .iter()
+            .map(|shape| shape.values())
+            .sum();
+        let piece_steps = self.piece_values.div_ceil(row_values * self.batch_size);
+        let pieces =
+            indices(steps.rows, self.device)?.f_split((piece_steps * self.batch_size) as i64, 0)?;
+
         let mut losses = Vec::with_capacity(steps.rates.len());
-        for (step, (rows, &rate)) in rows.into_iter().zip(steps.rates).enumerate() {
-            let offsets = &offsets[step];
-            let mut batch = Batch::new(steps.layers, Rows::Listed(rows), self.map_kind);
-            self.steps_taken += 1;
-            batch.training_step = Some(self.steps_taken);
-            batch.input_dropout = self.input_dropout.as_ref().map(|table| (table, offsets));
-            for stage in &self.stages {
-                stage.forward(&mut batch)?;
+        for rows in pieces {
+            let count = rows.numel();
+            let gathered = Gathered::new(steps.layers, Some(rows), self.map_kind);
+            for start in (0..count).step_by(self.batch_size) {
+                let (step, length) = (losses.len(), self.batch_size.min(count - start));
+                let batch = Batch::new(&gathered, (start as i64, length as i64));
+                self.steps_taken += 1;
+                let scores = self.scores(batch, &offsets[step])?;
+                let weights = weighted.then(|| &weights[step]);
+                let loss = batch_loss(self.objective, &scores, &targets[step], weights)?;
+                self.optimizer.step(&loss, steps.rates[step].into())?;
+                losses.push(loss.f_detach()?);
             }
-            let head_dropout = self.head_dropout.as_ref().map(|table| (table, offsets));
-            let scores = self.head.forward(batch.last()?, head_dropout)?;
-            let weights = weighted.then(|| &weights[step]);
-            let loss = batch_loss(self.objective, &scores, &targets[step], weights)?;
-            self.optimizer.step(&loss, rate)?;
-            losses.push(loss.f_detach()?);
         }
         let mut on_host = Array1::zeros(losses.len());
         download_into(&Tensor::f_stack(&losses, 0)?, &mut on_host)?;
         Ok(on_host.to_vec())
+    }
+
+    /// The forward pass of a step, with each row's dropout masks at its offset.
+    fn scores<'a>(&'a self, mut batch: Batch<'a>, offsets: &'a Tensor) -> Result<Tensor> {
+        batch.training_step = Some(self.steps_taken);
+        batch.input_dropout = self.input_dropout.as_ref().map(|table| (table, offsets));
+        for stage in &self.stages {
+            stage.forward(&mut batch)?;
+        }
+        let head_dropout = self.head_dropout.as_ref().map(|table| (table, offsets));
+        self.head.forward(batch.last()?, head_dropout)
     }
 }
 
