@@ -19,7 +19,9 @@ const PROCESS: Cost = Cost {
 /// Loading and scaling one value.
 const PER_VALUE: f64 = 1e-8;
 /// One value in one level of one tree.
-const PER_TREE_VALUE: f64 = 3e-10;
+const PER_TREE_VALUE: f64 = 8e-10;
+/// Past this many features, a node's histograms outgrow the cache and a value costs more.
+const CACHED_FEATURES: f64 = 700.0;
 const VALUE_BYTES: f64 = 4.0;
 /// What each thread after the first adds to a fit's speed.
 const FURTHER_THREAD: f64 = 0.6;
@@ -208,8 +210,9 @@ fn trees(settings: &Trees, shape: Shape) -> Cost {
         1.0
     };
     let levels = settings.rounds as f64 * per_round * settings.depth as f64;
+    let per_value = PER_TREE_VALUE * (1.0 + shape.features / CACHED_FEATURES);
     Cost {
-        seconds: PER_TREE_VALUE * levels * shape.rows * shape.features,
+        seconds: per_value * levels * shape.rows * shape.features,
         bytes: 4.0 * VALUE_BYTES * shape.rows * shape.features,
     }
 }
