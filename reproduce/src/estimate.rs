@@ -191,13 +191,15 @@ fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) ->
 /// One network that takes about as long as all that the recipe trains. The recipe decides as it
 /// goes, so this is the roughest estimate of all.
 fn typical_of_tuned(options: &Options, shape: Shape) -> Settings {
-    let (width, epochs, networks) = match shape.pixels > 1.0 {
-        true => (40, 4, 2),
-        false => (512, (300_000 / shape.rows as usize).clamp(6, 30), 4),
+    let rows = shape.rows as usize;
+    let (width, rounds, epochs, networks) = match shape.pixels > 1.0 {
+        true => (40, 4, 4, 2),
+        false if rows < 30_000 => (512, 2, 20, 4),
+        false => (512, 5, (300_000 / rows).max(8), 4),
     };
     let mut settings = Settings::default();
     settings.width = options.width.unwrap_or(width);
-    settings.rounds = options.rounds.unwrap_or(4).min(100);
+    settings.rounds = options.rounds.unwrap_or(rounds).min(100);
     settings.epochs = options.epochs.unwrap_or(epochs).saturating_mul(networks);
     settings.batch_size = options.batch_size.unwrap_or(256);
     settings
