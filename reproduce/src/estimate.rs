@@ -194,7 +194,7 @@ fn typical_of_tuned(options: &Options, shape: Shape) -> Settings {
     let rows = shape.rows as usize;
     let (width, rounds, epochs, networks) = match shape.pixels > 1.0 {
         true => (40, 4, 4, 2),
-        false if rows < 30_000 => (512, 2, 20, 4),
+        false if rows < 30_000 => (384, 2, 20, 4),
         false => (512, 5, (300_000 / rows).max(8), 4),
     };
     let mut settings = Settings::default();

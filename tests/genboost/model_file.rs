@@ -57,6 +57,22 @@ fn a_tuned_fit_on_clipped_numbers_resumes() {
 }
 
 #[test]
+fn a_resumed_table_keeps_the_recipe_that_it_began_with() {
+    let row = |row: usize| (row % 10, row % 7);
+    let rows = (0..10_000).map(row);
+    let lines = rows.map(|(a, b)| format!("{a},{b},{}\n", (a + b) / 6));
+    let sandbox = Sandbox::with(&format!("a,b,kind\n{}", String::from_iter(lines)));
+    sandbox.write("model", fixture("one-width.safetensors"));
+    let parameters = |flags: &str| {
+        let fit = "fit train.csv --target kind --out model --validation 0 --epochs 1 --rounds 2";
+        sandbox.json(&format!("{fit} {flags}"))["families"][0]["parameters"].clone()
+    };
+    // Each layer has a weight for each input, and a bias. The old second block reads the columns too.
+    assert_eq!(parameters("--resume"), (3 + 3 + 513) * 512 + 513 * 3);
+    assert_eq!(parameters("--seed 0"), 3 * 256 + 257 * 512 + 513 * 3);
+}
+
+#[test]
 fn dense_blocks_on_flat_pixels_resume() {
     let sandbox = Sandbox::new();
     for number in 0..12 {

@@ -6,6 +6,7 @@ use ndarray::Array2;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+use crate::by_round::ByRound;
 use crate::engine::Engine;
 use crate::error::{Error, Result, require};
 use crate::examples::Examples;
@@ -26,6 +27,7 @@ use crate::weak_learner::WeakLearner;
 #[derive(Clone, Debug)]
 pub struct Booster {
     settings: Settings,
+    by_round: ByRound,
     engine: Arc<dyn Engine>,
     composition: Arc<dyn Composition>,
     weak_learner: Option<Arc<dyn WeakLearner>>,
@@ -96,6 +98,7 @@ impl Booster {
         Ok(Self {
             composition: Arc::new(settings.method),
             settings,
+            by_round: ByRound::default(),
             engine,
             weak_learner: None,
         })
@@ -116,6 +119,10 @@ impl Booster {
         require(dense, "block", "conv", "dense for a weak learner")?;
         self.weak_learner = Some(Arc::new(learner));
         Ok(self)
+    }
+
+    pub(crate) fn varied(self, by_round: ByRound) -> Self {
+        Self { by_round, ..self }
     }
 
     /// The settings.
@@ -167,6 +174,8 @@ impl Booster {
                 number,
                 rounds,
                 settings,
+                learning_rate: (self.by_round.learning_rate(number))
+                    .unwrap_or(settings.learning_rate),
                 plan: &plan,
                 engine,
                 examples: examples.reborrow(),

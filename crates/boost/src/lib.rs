@@ -32,6 +32,7 @@ pub mod recipe;
 
 mod archive;
 mod booster;
+mod by_round;
 mod certificate;
 mod diagnosis;
 mod draws;

@@ -30,6 +30,7 @@ pub(crate) struct Round<'a, 'f> {
     pub(crate) number: usize,
     pub(crate) rounds: usize,
     pub(crate) settings: &'a Settings,
+    pub(crate) learning_rate: f64,
     pub(crate) plan: &'a Plan,
     pub(crate) engine: &'a dyn Engine,
     pub(crate) examples: Examples<'a>,
@@ -174,7 +175,7 @@ impl Round<'_, '_> {
         let total_steps = settings
             .epochs
             .saturating_mul(order.len().div_ceil(batch_size));
-        let mut schedule = Rates::new(settings.schedule, settings.learning_rate, total_steps);
+        let mut schedule = Rates::new(settings.schedule, self.learning_rate, total_steps);
         let at_once = self.frozen.batches_at_once(frozen, batch_size);
         let draws = (self.resampled)
             .then(|| Draws::new(self.rows, &goal.weights))

@@ -17,9 +17,16 @@ use crate::method::Method;
 /// The name of the checkpoint in a file that holds nothing else.
 const SOLE_CHECKPOINT: &str = "checkpoint";
 
-/// Rises whenever a change to the recipes would give a member other weights. Older classifiers
-/// still predict, but cannot be resumed.
-const REVISION: u32 = 1;
+/// The version of the recipes. Any change that would give a member other weights makes a new one,
+/// and a resumed job keeps to the one that it began with.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub(super) struct Revision(u32);
+
+impl Revision {
+    /// Its networks have one learning rate, and a table's have one width.
+    pub(super) const FIRST: Self = Self(1);
+    const LATEST: Self = Self(2);
+}
 
 /// Every whole round that a job has trained. See [`Job::resume`](super::Job::resume).
 #[derive(Clone, Debug)]
@@ -31,7 +38,7 @@ pub struct Checkpoint {
 /// All that decides what a member learns.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Origin {
-    revision: u32,
+    pub(super) revision: Revision,
     pub(super) columns: usize,
     pub(super) classes: usize,
     rows: String,
@@ -52,7 +59,7 @@ impl Origin {
             .rounds
             .take_if(|_| options.method != Some(Method::EndToEnd));
         Self {
-            revision: REVISION,
+            revision: Revision::LATEST,
             columns: examples.features.ncols(),
             classes: examples.classes,
             rows: fingerprint(examples),
@@ -68,7 +75,7 @@ impl Origin {
     fn difference(&self, other: &Self) -> Option<&'static str> {
         let rows = |origin: &Self| (origin.columns, origin.classes, origin.rows.clone());
         let differences = [
-            (self.revision != other.revision, "another release's recipe"),
+            (self.revision > other.revision, "a later release's recipe"),
             (rows(self) != rows(other), "other rows"),
             (self.options != other.options, "other options"),
             (self.validation != other.validation, "another validation"),

@@ -2,6 +2,7 @@
 
 use super::encoding::Encoding;
 use super::trees::{TREES_PER_ROUND, TreeSettings};
+use crate::by_round::ByRound;
 use crate::method::Method;
 use crate::settings::Settings;
 
@@ -20,6 +21,7 @@ pub(super) struct Family {
 pub(super) enum Learner {
     Network {
         settings: Settings,
+        by_round: ByRound,
         encoding: Option<Encoding>,
     },
     Trees(TreeSettings),
@@ -29,13 +31,18 @@ impl Family {
     pub(super) fn network(
         name: &'static str,
         settings: Settings,
+        by_round: ByRound,
         encoding: Option<Encoding>,
         refits: usize,
     ) -> Self {
         Self {
             name,
             rounds: settings.rounds,
-            learner: Learner::Network { settings, encoding },
+            learner: Learner::Network {
+                settings,
+                by_round,
+                encoding,
+            },
             refits,
         }
     }

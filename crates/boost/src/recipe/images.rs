@@ -4,6 +4,7 @@ use super::family::Family;
 use super::folds::{Fold, Rows};
 use super::options::Options;
 use super::sizing;
+use crate::by_round::ByRound;
 use crate::method::Method;
 use crate::settings::{BlockKind, Settings};
 
@@ -55,7 +56,13 @@ pub(super) fn family(rows: &Rows, fold: &Fold, options: &Options) -> Family {
         weight_decay: 0.05,
         ..sizing::common(fold)
     };
-    Family::network("network", options.overriding(settings), None, REFITS)
+    Family::network(
+        "network",
+        options.overriding(settings),
+        ByRound::default(),
+        None,
+        REFITS,
+    )
 }
 
 pub(super) fn paper() -> Settings {

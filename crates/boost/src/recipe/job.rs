@@ -14,6 +14,7 @@ use super::search::Search;
 use super::trees::Bins;
 use super::workers::{Resources, Workers};
 use super::{images, sizing};
+use crate::by_round::ByRound;
 use crate::engine::Engine;
 use crate::error::{Error, Result, expect_count, require};
 use crate::examples::Examples;
@@ -121,13 +122,14 @@ impl<'a> Job<'a> {
         let deadline = (self.time_limit).and_then(|limit| Instant::now().checked_add(limit));
         self.check()?;
         let origin = Origin::of(&self.examples, &self.validation, &self.options);
-        let trained = Checkpoint::continued(self.checkpoint.take(), origin.clone())?;
+        let trained = Checkpoint::continued(self.checkpoint.take(), origin)?;
+        let revision = trained.origin.revision;
         let given = match self.validation {
             Validation::Rows(given) => Some(given.reborrow()),
             _ => None,
         };
         let rows = Rows::new(self.examples.reborrow(), given);
-        let mut header = Header::new(origin, &self.options, &rows);
+        let mut header = Header::new(trained.origin.clone(), &self.options, &rows);
         if rows.are_all_alike() {
             return Ok(Classifier::new(header, Vec::new()));
         }
@@ -144,7 +146,7 @@ impl<'a> Job<'a> {
         let families = match self.options.recipe {
             Recipe::Paper => vec![self.paper()],
             Recipe::Tuned if is_table => {
-                sizing::families(&rows, &folds, bins.as_ref(), &self.options)
+                sizing::families(&rows, &folds, bins.as_ref(), &self.options, revision)
             }
             Recipe::Tuned => vec![images::family(&rows, &folds[0], &self.options)],
         };
@@ -241,6 +243,12 @@ impl<'a> Job<'a> {
         if self.examples.image.is_some() {
             settings = images::paper();
         }
-        Family::network("network", self.options.overriding(settings), None, 0)
+        Family::network(
+            "network",
+            self.options.overriding(settings),
+            ByRound::default(),
+            None,
+            0,
+        )
     }
 }

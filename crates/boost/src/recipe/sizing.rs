@@ -1,11 +1,13 @@
 //! The tuned recipe's families for a table. They follow from its size alone: held-out rows then
 //! decide which of them suit it, and how far each is trained.
 
+use super::checkpoint::Revision;
 use super::encoding::Encoding;
 use super::family::{Family, Learner};
 use super::folds::{Fold, Rows};
 use super::options::Options;
 use super::trees::{self, Bins, TreeSettings};
+use crate::by_round::ByRound;
 use crate::method::Method;
 use crate::schedule::{Schedule, StepSize};
 use crate::settings::{Optimizer, Settings};
@@ -23,6 +25,12 @@ const REFITS: usize = 4;
 
 /// The width of the network for a large table. It gets half the refits.
 const WIDE: usize = 512;
+
+/// From this many rows on, a wide network may take more than two rounds.
+const LARGE_ROWS: usize = 30_000;
+
+/// Past this many columns, reading them is most of a round's cost.
+const MANY_COLUMNS: usize = 256;
 
 /// Past this many operations in a pass over the rows, a kind has one family instead of two.
 const COSTLY: f64 = 2e7;
@@ -74,24 +82,35 @@ pub(super) fn families(
     folds: &[Fold],
     bins: Option<&Bins>,
     options: &Options,
+    revision: Revision,
 ) -> Vec<Family> {
     let refits = if folds.len() < FOLDS { REFITS } else { 0 };
     let (features, fold) = (rows.examples.features, &folds[0]);
-    let family = |name, settings: Settings, encoding| {
-        let refits = if settings.width == WIDE {
-            refits / 2
-        } else {
-            refits
-        };
-        Family::network(name, options.overriding(settings), Some(encoding), refits)
+    let family = |name, settings: Settings, by_round, encoding| {
+        let is_wide = settings.width == WIDE || settings.widths.contains(&WIDE);
+        let refits = if is_wide { refits / 2 } else { refits };
+        let settings = options.overriding(settings);
+        Family::network(name, settings, by_round, Some(encoding), refits)
     };
     let plain = Encoding::fit(features, &rows.used, 0);
-    let mut families = vec![family("network", network(rows, fold), plain.clone())];
+    let (mut settings, mut by_round) = (network(rows, fold), ByRound::default());
+    let is_free = options.width.is_none() && options.method.is_none();
+    let is_middling = settings.width == WIDE && rows.used.len() < LARGE_ROWS;
+    if is_free && is_middling && features.ncols() <= MANY_COLUMNS && revision > Revision::FIRST {
+        (settings, by_round) = widening(settings);
+    }
+    let mut families = vec![family("network", settings, by_round, plain.clone())];
     if fold.validated && features.len() as f64 <= COSTLY {
         let binned = Encoding::fit(features, &rows.used, RAMPS);
         let fits = binned.width() <= plain.width() + MAX_RAMPS;
         let encoding = if fits { binned } else { plain };
-        families.push(family("small network", small_network(rows, fold), encoding));
+        let settings = small_network(rows, fold);
+        families.push(family(
+            "small network",
+            settings,
+            ByRound::default(),
+            encoding,
+        ));
     }
     let forests = bins.map(|bins| forests(rows, bins)).unwrap_or_default();
     families.extend(forests.into_iter().map(|(name, settings, rounds)| Family {
@@ -119,8 +138,8 @@ fn network(rows: &Rows, fold: &Fold) -> Settings {
         10_000
     };
     let shared = Settings {
-        // A `dense` round reads the columns again, which is most of its cost if they are many.
-        method: if columns > 256 {
+        // A `dense` round reads the columns again.
+        method: if columns > MANY_COLUMNS {
             Method::Std
         } else {
             Method::Dense
@@ -128,13 +147,13 @@ fn network(rows: &Rows, fold: &Fold) -> Settings {
         epochs: (300_000 / count).clamp(8, 20),
         batch_size: batch_size(rows),
         learning_rate: (0.05 / (columns as f64).sqrt()).clamp(0.002, 0.025),
-        input_dropout: if columns > 256 { 0.15 } else { 0.0 },
+        input_dropout: if columns > MANY_COLUMNS { 0.15 } else { 0.0 },
         ..common(fold)
     };
     let settings = if count >= wide_from {
         Settings {
             width: WIDE,
-            rounds: if count >= 30_000 { 5 } else { 2 },
+            rounds: if count >= LARGE_ROWS { 5 } else { 2 },
             weight_decay: 0.05,
             dropout: 0.15,
             ..shared
@@ -158,6 +177,22 @@ fn network(rows: &Rows, fold: &Fold) -> Settings {
     // With nothing to stop them, more rounds would as likely harm as help.
     let rounds = if fold.validated { settings.rounds } else { 2 };
     Settings { rounds, ..settings }
+}
+
+/// `wide` with a first block of half the width, which halves the cost of two rounds. It is as
+/// accurate if each block's rate suits the number of its inputs.
+fn widening(wide: Settings) -> (Settings, ByRound) {
+    let first_rate = (2.0 * wide.learning_rate).min(0.04);
+    let settings = Settings {
+        method: Method::Std,
+        width: WIDE / 2,
+        widths: vec![WIDE / 2, WIDE],
+        learning_rate: first_rate,
+        dropout: 0.05,
+        ..wide
+    };
+    let learning_rates = vec![first_rate, 0.007];
+    (settings, ByRound { learning_rates })
 }
 
 /// Trained briefly and gently, for noisy tables.

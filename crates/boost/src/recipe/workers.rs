@@ -163,13 +163,19 @@ impl Workers<'_> {
         relay: &mut Relay,
     ) -> Result<()> {
         match (&task.family.learner, self.bins) {
-            (Learner::Network { settings, .. }, _) => {
+            (
+                Learner::Network {
+                    settings, by_round, ..
+                },
+                _,
+            ) => {
                 let settings = Settings {
                     rounds: task.target,
                     seed: task.seed,
                     ..settings.clone()
                 };
-                self.train_network(task, Booster::new(settings, engine.clone())?, memory, relay)
+                let booster = Booster::new(settings, engine.clone())?.varied(by_round.clone());
+                self.train_network(task, booster, memory, relay)
             }
             (Learner::Trees(settings), Some(bins)) => {
                 let mut forest = match task.so_far.as_deref() {
