@@ -72,16 +72,38 @@ fn a_resumed_table_keeps_the_recipe_that_it_began_with() {
     assert_eq!(parameters("--seed 0"), 3 * 256 + 257 * 512 + 513 * 3);
 }
 
-#[test]
-fn dense_blocks_on_flat_pixels_resume() {
+/// A folder `train` of plain grey squares.
+fn greys(side: u32) -> Sandbox {
     let sandbox = Sandbox::new();
     for number in 0..12 {
         let class = ["dark", "light"][usize::from(number % 2)];
         let path = sandbox.path(&format!("train/{class}/{number:02}.png"));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let grey = image::Luma([number % 2 * 150 + number * 5]);
-        image::GrayImage::from_pixel(2, 2, grey).save(path).unwrap();
+        image::GrayImage::from_pixel(side, side, grey)
+            .save(path)
+            .unwrap();
     }
+    sandbox
+}
+
+#[test]
+fn resumed_images_keep_the_recipe_that_they_began_with() {
+    let sandbox = greys(16);
+    sandbox.write("model", fixture("one-pool.safetensors"));
+    let parameters = |flags: &str| {
+        let fit = "fit train --out model --validation 0 --width 2 --epochs 1 --rounds 2";
+        sandbox.json(&format!("{fit} {flags}"))["families"][0]["parameters"].clone()
+    };
+    let blocks = (9 + 2) * 2 + (2 * 9 + 2) * 4;
+    let with_head = |squares: usize| blocks + (squares * squares * 4 + 1) * 2;
+    assert_eq!(parameters("--resume"), with_head(4));
+    assert_eq!(parameters("--seed 0"), with_head(8));
+}
+
+#[test]
+fn dense_blocks_on_flat_pixels_resume() {
+    let sandbox = greys(2);
     sandbox.write("model", fixture("flat-images.safetensors"));
     let fit = sandbox.json("fit train --out model --resume --rounds 2");
     assert_eq!(fit["curve"].as_array().unwrap().len(), 2);

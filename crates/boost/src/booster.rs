@@ -246,7 +246,7 @@ impl Booster {
                     })?
             }
         };
-        let plan = Plan::new(&*self.composition, &self.settings, input)?;
+        let plan = Plan::new(&*self.composition, &self.settings, &self.by_round, input)?;
         if let Some(guarantee) = self.settings.guarantee {
             guarantee.check_fit(&self.settings, &*self.composition, examples)?;
         }

@@ -1,5 +1,6 @@
 //! Every round's wiring and shape, fixed before training.
 
+use crate::by_round::ByRound;
 use crate::error::{Result, require};
 use crate::method::{Composition, Reads, Wiring};
 use crate::network::Conv;
@@ -27,6 +28,7 @@ impl Plan {
     pub(crate) fn new(
         composition: &dyn Composition,
         settings: &Settings,
+        by_round: &ByRound,
         input: Shape,
     ) -> Result<Self> {
         let mut plan = Self {
@@ -52,8 +54,9 @@ impl Plan {
                 (shape, head_pool) = (shape.halved(), head_pool.div_ceil(2));
             }
             plan.shapes.push(shape.with_channels(wiring.width));
+            let usual = head_pool.min(shape.height).min(shape.width);
             plan.head_pools
-                .push(head_pool.min(shape.height).min(shape.width));
+                .push(by_round.head_pool(round, shape).unwrap_or(usual));
             plan.wirings.push(wiring);
         }
         Ok(plan)

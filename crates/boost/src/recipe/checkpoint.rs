@@ -23,7 +23,7 @@ const SOLE_CHECKPOINT: &str = "checkpoint";
 pub(super) struct Revision(u32);
 
 impl Revision {
-    /// Its networks have one learning rate, and a table's have one width.
+    /// Its networks vary nothing by round but an image network's width.
     pub(super) const FIRST: Self = Self(1);
     const LATEST: Self = Self(2);
 }

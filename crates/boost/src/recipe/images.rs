@@ -1,15 +1,24 @@
 //! The recipes' settings for images.
 
+use super::checkpoint::Revision;
 use super::family::Family;
 use super::folds::{Fold, Rows};
 use super::options::Options;
 use super::sizing;
 use crate::by_round::ByRound;
 use crate::method::Method;
+use crate::schedule::StepSize;
 use crate::settings::{BlockKind, Settings};
 
 /// The channels of each round. The maps are halved before each widening.
 const WIDTHS: [usize; 5] = [32, 64, 64, 128, 128];
+
+/// The squares that each round's head averages along a side. Early features say little without
+/// their places, and a fine head on late ones learns the training rows by heart.
+const HEAD_SQUARES: [usize; 5] = [7, 7, 4, 2, 2];
+
+/// The features so far have unit size. With this step a new block outweighs them from its start.
+const STEP: f64 = 3.0;
 
 /// An image with a shorter side than this is pooled once less, and one of twice that once more.
 const USUAL_SIDES: std::ops::Range<usize> = 16..64;
@@ -28,18 +37,20 @@ pub(super) fn held_out_share(rows: &Rows) -> f64 {
     (2500.0 / rows.used.len() as f64).min(0.15)
 }
 
-pub(super) fn family(rows: &Rows, fold: &Fold, options: &Options) -> Family {
+pub(super) fn family(rows: &Rows, fold: &Fold, options: &Options, revision: Revision) -> Family {
     let side = (rows.examples.image).map_or(0, |image| image.height.min(image.width));
-    let mut widths = WIDTHS.to_vec();
+    let (mut widths, mut head_squares) = (WIDTHS.to_vec(), HEAD_SQUARES.to_vec());
     if side < USUAL_SIDES.start {
         widths.remove(0);
+        head_squares.remove(0);
     } else if side >= USUAL_SIDES.end {
         widths.insert(0, WIDTHS[0] / 2);
+        head_squares.insert(0, HEAD_SQUARES[0]);
     }
     let (first, batch_size) = (widths[0], BATCH_SIZE.min((fold.train.len() / 16).max(16)));
     let width = options.width.unwrap_or(first);
     let batches = fold.train.len().div_ceil(batch_size);
-    let settings = Settings {
+    let mut settings = Settings {
         block: BlockKind::Conv,
         method: Method::Std,
         rounds: widths.len(),
@@ -56,13 +67,13 @@ pub(super) fn family(rows: &Rows, fold: &Fold, options: &Options) -> Family {
         weight_decay: 0.05,
         ..sizing::common(fold)
     };
-    Family::network(
-        "network",
-        options.overriding(settings),
-        ByRound::default(),
-        None,
-        REFITS,
-    )
+    let mut by_round = ByRound::default();
+    let is_free = options.method.is_none() && options.update.is_none();
+    if is_free && revision > Revision::FIRST {
+        (settings.step, by_round.head_squares) = (StepSize::Constant(STEP), head_squares);
+    }
+    let settings = options.overriding(settings);
+    Family::network("network", settings, by_round, None, REFITS)
 }
 
 pub(super) fn paper() -> Settings {

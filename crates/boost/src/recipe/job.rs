@@ -148,7 +148,7 @@ impl<'a> Job<'a> {
             Recipe::Tuned if is_table => {
                 sizing::families(&rows, &folds, bins.as_ref(), &self.options, revision)
             }
-            Recipe::Tuned => vec![images::family(&rows, &folds[0], &self.options)],
+            Recipe::Tuned => vec![images::family(&rows, &folds[0], &self.options, revision)],
         };
         self.resources.engine_per_thread.take_if(|_| !is_blend);
         let workers = Workers {

@@ -191,8 +191,11 @@ fn widening(wide: Settings) -> (Settings, ByRound) {
         dropout: 0.05,
         ..wide
     };
-    let learning_rates = vec![first_rate, 0.007];
-    (settings, ByRound { learning_rates })
+    let by_round = ByRound {
+        learning_rates: vec![first_rate, 0.007],
+        ..ByRound::default()
+    };
+    (settings, by_round)
 }
 
 /// Trained briefly and gently, for noisy tables.
