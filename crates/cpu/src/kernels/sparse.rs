@@ -16,6 +16,8 @@ use super::vector::{LANES, Vector};
 
 /// The share of nonzero values below which skipping the others is faster.
 const BREAK_EVEN: f32 = 0.6;
+/// The same, where the other factor and the result must be transposed to allow it.
+const BREAK_EVEN_TURNED: f32 = 0.4;
 /// How many rows ahead the result is fetched.
 const ROWS_AHEAD: usize = 4;
 /// The rows of `A` that go by while one panel of terms stays in the cache.
@@ -24,16 +26,36 @@ const BLOCK: usize = 128;
 impl InstructionSet {
     /// The number of leading panels of `b` whose product with `a` should skip zeros.
     pub(super) fn sparse_panels(self, a: &Panels, b: &Panels) -> usize {
+        let whole = self.whole_spans(b.columns());
+        if whole > 0 && self.is_sparser(a, BREAK_EVEN) {
+            whole
+        } else {
+            0
+        }
+    }
+
+    /// Whether `b · aᵀ` is found sooner by way of `a · bᵀ`, which skips the zeros of `a`.
+    pub(crate) fn repays_turning(self, a: &Panels, b: &Panels) -> bool {
+        a.rows().min(a.columns()) >= PANEL
+            && self.whole_spans(b.rows()) > 0
+            && self.is_sparser(a, BREAK_EVEN_TURNED)
+    }
+
+    /// The panels of a result this wide that whole passes cover.
+    fn whole_spans(self, columns: usize) -> usize {
+        vectorised!(self, |V| columns / (PANEL * span::<V>()) * span::<V>())
+    }
+
+    /// Whether less than `share` of the values are nonzero.
+    fn is_sparser(self, a: &Panels, share: f32) -> bool {
         vectorised!(self, |V| {
-            let whole = b.columns() / (PANEL * span::<V>()) * span::<V>();
             let mut count = 0;
-            for panel in (0..a.panels()).filter(|_| whole > 0) {
+            for panel in 0..a.panels() {
                 for line in &a.panel(panel)[..a.rows()] {
                     count += nonzeros::<V>(line).count_ones() as usize;
                 }
             }
-            let is_sparse = (count as f32) < BREAK_EVEN * (a.rows() * a.columns()) as f32;
-            if is_sparse { whole } else { 0 }
+            (count as f32) < share * (a.rows() * a.columns()) as f32
         })
     }
 }

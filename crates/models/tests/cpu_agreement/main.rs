@@ -242,6 +242,17 @@ fn stages_trained_together_that_read_a_mixture() {
 }
 
 #[test]
+fn columns_that_are_mostly_zeros() {
+    for (change, width) in [(adam as fn(&mut Settings), 131), (|_| (), 407)] {
+        let mut case = Case::new(Method::Dense).with(change);
+        (case.settings.width, case.settings.rounds) = (width, 2);
+        case.data = Data::new(301, 150, 5);
+        case.data.x.mapv_inplace(|x| x * f32::from(x.abs() > 1.2));
+        case.check();
+    }
+}
+
+#[test]
 fn units_that_are_seldom_active() {
     for (change, batch_size) in [(adam as fn(&mut Settings), 50), (|_| (), 70)] {
         let mut case = Case::new(Method::Hybrid).with(change);

@@ -6,7 +6,7 @@ use genboost_boost::network::{Block, Branch, Source};
 use genboost_boost::{Error, Result};
 
 use super::stage::Place;
-use crate::kernels::{Combine, Lookahead, Nonlinearity, Panels, Parameter, Update};
+use crate::kernels::{Combine, InstructionSet, Lookahead, Nonlinearity, Panels, Parameter, Update};
 use crate::train::Setup;
 use crate::train::batch::{Batch, Step};
 use crate::train::mailbox::Mailbox;
@@ -28,6 +28,8 @@ pub(super) struct BranchShard {
     nonlinearity: Nonlinearity,
     /// One row for each unit.
     weights: Parameter,
+    /// Room for their transpose, in a block that reads the table: its columns may be mostly zeros.
+    weights_turned: Option<Panels>,
     bias: Parameter,
     bias_gradient: Panels,
     /// One row for each example.
@@ -63,6 +65,7 @@ impl BranchShard {
             weights: Parameter::new(rule, units, inputs, |unit, input| {
                 block.weight[[first + unit, input]]
             }),
+            weights_turned: (*branch.layers.end() == 0).then(|| Panels::zeros(inputs, units)),
             bias: Parameter::new(rule, 1, units, |_, unit| block.bias[first + unit]),
             bias_gradient: Panels::zeros(1, units),
             input: Panels::zeros(batch, inputs),
@@ -95,13 +98,7 @@ impl BranchShard {
                 &mut self.input,
             );
         }
-        set.transpose(&self.input, &mut self.input_turned);
-        set.multiply(
-            self.weights.values(),
-            &self.input_turned,
-            &mut self.linear,
-            ahead,
-        );
+        self.multiply(set, ahead);
         set.activate_units(
             self.nonlinearity,
             factor,
@@ -109,6 +106,22 @@ impl BranchShard {
             self.bias.values(),
             sum,
         );
+    }
+
+    /// Works out `linear`. Both ways agree to the last bit.
+    fn multiply(&mut self, set: InstructionSet, ahead: &mut Lookahead) {
+        let weights = self.weights.values();
+        match &mut self.weights_turned {
+            Some(turned) if set.repays_turning(&self.input, weights) => {
+                set.transpose(weights, turned);
+                set.multiply_sparse(&self.input, turned, &mut self.linear_turned, ahead);
+                set.transpose(&self.linear_turned, &mut self.linear);
+            }
+            _ => {
+                set.transpose(&self.input, &mut self.input_turned);
+                set.multiply(weights, &self.input_turned, &mut self.linear, ahead);
+            }
+        }
     }
 
     /// Updates the block, and posts its part of the gradients of `α` and of trained layers.
