@@ -176,6 +176,7 @@ impl Booster {
                 settings,
                 learning_rate: (self.by_round.learning_rate(number))
                     .unwrap_or(settings.learning_rate),
+                epochs: self.by_round.epochs(number).unwrap_or(settings.epochs),
                 plan: &plan,
                 engine,
                 examples: examples.reborrow(),

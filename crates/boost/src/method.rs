@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
+use crate::by_round;
 use crate::error::Error;
 use crate::settings::{BlockKind, Settings};
 
@@ -92,7 +93,7 @@ impl Composition for Method {
 impl Method {
     /// The width of the round that follows `earlier` others.
     fn width_after(self, earlier: usize, settings: &Settings) -> usize {
-        if let Some(&width) = settings.widths.get(earlier).or(settings.widths.last()) {
+        if let Some(width) = by_round::at(&settings.widths, earlier + 1) {
             return width;
         }
         let parts = if settings.block == BlockKind::Conv {

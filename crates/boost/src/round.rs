@@ -31,6 +31,7 @@ pub(crate) struct Round<'a, 'f> {
     pub(crate) rounds: usize,
     pub(crate) settings: &'a Settings,
     pub(crate) learning_rate: f64,
+    pub(crate) epochs: usize,
     pub(crate) plan: &'a Plan,
     pub(crate) engine: &'a dyn Engine,
     pub(crate) examples: Examples<'a>,
@@ -172,9 +173,7 @@ impl Round<'_, '_> {
             .guarantee
             .map_or(usize::MAX, |_| STEPS_BETWEEN_PROJECTIONS);
         let mut steps_left_in_run = run_steps;
-        let total_steps = settings
-            .epochs
-            .saturating_mul(order.len().div_ceil(batch_size));
+        let total_steps = self.epochs.saturating_mul(order.len().div_ceil(batch_size));
         let mut schedule = Rates::new(settings.schedule, self.learning_rate, total_steps);
         let at_once = self.frozen.batches_at_once(frozen, batch_size);
         let draws = (self.resampled)
@@ -186,7 +185,7 @@ impl Round<'_, '_> {
                 .map_or(goal.weights[row], |draws| draws.weight)
         };
 
-        'epochs: for _ in 0..settings.epochs {
+        'epochs: for _ in 0..self.epochs {
             match &draws {
                 Some(draws) => draws.fill(&mut order, &mut self.rng),
                 None => order.shuffle(&mut self.rng),

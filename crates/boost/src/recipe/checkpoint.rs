@@ -25,7 +25,9 @@ pub(super) struct Revision(u32);
 impl Revision {
     /// Its networks vary nothing by round but an image network's width.
     pub(super) const FIRST: Self = Self(1);
-    const LATEST: Self = Self(2);
+    /// Its networks on many columns vary nothing by round.
+    pub(super) const SECOND: Self = Self(2);
+    pub(super) const LATEST: Self = Self(3);
 }
 
 /// Every whole round that a job has trained. See [`Job::resume`](super::Job::resume).

@@ -3,8 +3,8 @@
 use super::checkpoint::Revision;
 use super::family::Family;
 use super::folds::{Fold, Rows};
+use super::networks;
 use super::options::Options;
-use super::sizing;
 use crate::by_round::ByRound;
 use crate::method::Method;
 use crate::schedule::StepSize;
@@ -65,7 +65,7 @@ pub(super) fn family(rows: &Rows, fold: &Fold, options: &Options, revision: Revi
         epochs: STEPS.div_ceil(batches).clamp(EPOCHS, MAX_EPOCHS),
         learning_rate: 0.006,
         weight_decay: 0.05,
-        ..sizing::common(fold)
+        ..networks::common(fold)
     };
     let mut by_round = ByRound::default();
     let is_free = options.method.is_none() && options.update.is_none();

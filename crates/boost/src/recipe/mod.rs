@@ -27,6 +27,7 @@ mod images;
 mod job;
 mod member;
 mod monitor;
+mod networks;
 mod options;
 mod race;
 mod search;

@@ -5,12 +5,11 @@ use super::checkpoint::Revision;
 use super::encoding::Encoding;
 use super::family::{Family, Learner};
 use super::folds::{Fold, Rows};
+use super::networks::{self, WIDE};
 use super::options::Options;
 use super::trees::{self, Bins, TreeSettings};
 use crate::by_round::ByRound;
-use crate::method::Method;
-use crate::schedule::{Schedule, StepSize};
-use crate::settings::{Optimizer, Settings};
+use crate::settings::Settings;
 
 /// Up to this many rows, every row is held out by one of `FOLDS` members.
 pub(super) const SMALL_ROWS: usize = 3000;
@@ -20,17 +19,9 @@ const FOLDS: usize = 6;
 /// rows, or a twenty-fifth if that is more.
 const HELD_OUT_ROWS: f64 = 1500.0;
 
-/// The members that then train on all rows, shared among the families as the blend is.
+/// The members that then train on all rows, shared among the families as the blend is. A wide
+/// network gets half as many.
 const REFITS: usize = 4;
-
-/// The width of the network for a large table. It gets half the refits.
-const WIDE: usize = 512;
-
-/// From this many rows on, a wide network may take more than two rounds.
-const LARGE_ROWS: usize = 30_000;
-
-/// Past this many columns, reading them is most of a round's cost.
-const MANY_COLUMNS: usize = 256;
 
 /// Past this many operations in a pass over the rows, a kind has one family instead of two.
 const COSTLY: f64 = 2e7;
@@ -58,24 +49,6 @@ pub(super) fn tree_bins(rows: &Rows) -> usize {
     (rows.used.len() / 8).min(affordable).clamp(32, most)
 }
 
-/// What all tuned networks share.
-pub(super) fn common(fold: &Fold) -> Settings {
-    Settings {
-        optimizer: Optimizer::AdamW {
-            beta1: 0.9,
-            beta2: 0.95,
-        },
-        schedule: Schedule::Cosine { warmup: 0.1 },
-        step: StepSize::Constant(1.0),
-        // Only calibration undoes the doubt that smoothing teaches.
-        label_smoothing: if fold.validated { 0.1 } else { 0.0 },
-        weight_decay: 0.01,
-        carry_head: true,
-        normalize: true,
-        ..Settings::default()
-    }
-}
-
 /// The main network first. There are trees only with `bins`.
 pub(super) fn families(
     rows: &Rows,
@@ -93,18 +66,13 @@ pub(super) fn families(
         Family::network(name, settings, by_round, Some(encoding), refits)
     };
     let plain = Encoding::fit(features, &rows.used, 0);
-    let (mut settings, mut by_round) = (network(rows, fold), ByRound::default());
-    let is_free = options.width.is_none() && options.method.is_none();
-    let is_middling = settings.width == WIDE && rows.used.len() < LARGE_ROWS;
-    if is_free && is_middling && features.ncols() <= MANY_COLUMNS && revision > Revision::FIRST {
-        (settings, by_round) = widening(settings);
-    }
+    let (settings, by_round) = networks::main(rows, fold, options, revision);
     let mut families = vec![family("network", settings, by_round, plain.clone())];
     if fold.validated && features.len() as f64 <= COSTLY {
         let binned = Encoding::fit(features, &rows.used, RAMPS);
         let fits = binned.width() <= plain.width() + MAX_RAMPS;
         let encoding = if fits { binned } else { plain };
-        let settings = small_network(rows, fold);
+        let settings = networks::small(rows, fold);
         families.push(family(
             "small network",
             settings,
@@ -120,95 +88,6 @@ pub(super) fn families(
         refits,
     }));
     families
-}
-
-fn batch_size(rows: &Rows) -> usize {
-    match rows.used.len() {
-        count @ ..128 => (count / 4).max(2),
-        count => (count / 16).clamp(32, 256),
-    }
-}
-
-/// Trained hard, for tables whose labels have little noise.
-fn network(rows: &Rows, fold: &Fold) -> Settings {
-    let (count, columns) = (rows.used.len(), rows.examples.features.ncols());
-    let wide_from = if rows.examples.classes == 2 {
-        40_000
-    } else {
-        10_000
-    };
-    let shared = Settings {
-        // A `dense` round reads the columns again.
-        method: if columns > MANY_COLUMNS {
-            Method::Std
-        } else {
-            Method::Dense
-        },
-        epochs: (300_000 / count).clamp(8, 20),
-        batch_size: batch_size(rows),
-        learning_rate: (0.05 / (columns as f64).sqrt()).clamp(0.002, 0.025),
-        input_dropout: if columns > MANY_COLUMNS { 0.15 } else { 0.0 },
-        ..common(fold)
-    };
-    let settings = if count >= wide_from {
-        Settings {
-            width: WIDE,
-            rounds: if count >= LARGE_ROWS { 5 } else { 2 },
-            weight_decay: 0.05,
-            dropout: 0.15,
-            ..shared
-        }
-    } else {
-        Settings {
-            width: if count > SMALL_ROWS && rows.examples.classes > 2 {
-                192
-            } else {
-                128
-            },
-            epochs: (200_000 / count).clamp(8, 20),
-            rounds: 4,
-            learning_rate: (2.4 * shared.learning_rate).clamp(0.015, 0.04),
-            weight_decay: 0.2,
-            label_smoothing: shared.label_smoothing.min(0.02),
-            dropout: 0.2,
-            ..shared
-        }
-    };
-    // With nothing to stop them, more rounds would as likely harm as help.
-    let rounds = if fold.validated { settings.rounds } else { 2 };
-    Settings { rounds, ..settings }
-}
-
-/// `wide` with a first block of half the width, which halves the cost of two rounds. It is as
-/// accurate if each block's rate suits the number of its inputs.
-fn widening(wide: Settings) -> (Settings, ByRound) {
-    let first_rate = (2.0 * wide.learning_rate).min(0.04);
-    let settings = Settings {
-        method: Method::Std,
-        width: WIDE / 2,
-        widths: vec![WIDE / 2, WIDE],
-        learning_rate: first_rate,
-        dropout: 0.05,
-        ..wide
-    };
-    let by_round = ByRound {
-        learning_rates: vec![first_rate, 0.007],
-        ..ByRound::default()
-    };
-    (settings, by_round)
-}
-
-/// Trained briefly and gently, for noisy tables.
-fn small_network(rows: &Rows, fold: &Fold) -> Settings {
-    Settings {
-        width: 128,
-        rounds: 3,
-        epochs: (80_000 / rows.used.len()).clamp(4, 10),
-        batch_size: batch_size(rows),
-        learning_rate: 0.005,
-        dropout: 0.15,
-        ..common(fold)
-    }
 }
 
 /// Each family of trees, with its name and its most rounds.
