@@ -130,9 +130,8 @@ impl PackedStage {
         }
         for branch in &self.branches {
             input.reshape(rows, branch.weights.rows());
-            for (index, &(source, share)) in branch.terms.iter().enumerate() {
-                set.gather(layer(source), Combine::term(index, share), input);
-            }
+            let terms = branch.terms.iter();
+            set.mix(terms.map(|&(source, share)| (layer(source), share)), input);
             set.multiply_sparse(input, &branch.weights, linear, &mut Lookahead::default());
             set.activate_examples(branch.nonlinearity, self.step, linear, &branch.bias, sum);
         }

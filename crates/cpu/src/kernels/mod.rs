@@ -47,6 +47,7 @@ mod images;
 mod instructions;
 mod loss;
 mod maps;
+mod mixture;
 mod optimizer;
 mod pages;
 mod panels;

@@ -79,8 +79,13 @@ impl Panels {
     }
 
     pub(crate) fn clear(&mut self) {
+        self.clear_after(0);
+    }
+
+    /// Clears all but the first `skipped` panels.
+    pub(super) fn clear_after(&mut self, skipped: usize) {
         let used = self.height * self.panels();
-        self.lines[..used].fill(ZEROS);
+        self.lines[self.height * skipped..used].fill(ZEROS);
     }
 
     pub(super) fn height(&self) -> usize {

@@ -54,6 +54,9 @@ impl Lookahead {
             for row in rows.iter().map(<[f32]>::as_ptr_range) {
                 let (start, end) = (row.start.addr() / CACHE_LINE * CACHE_LINE, row.end.addr());
                 lines += (end - start).div_ceil(CACHE_LINE);
+                // The rows lie on many pages. Asked for together, the pages are looked up
+                // side by side, and no product stalls on one.
+                prefetch::<false>(row.start);
                 self.queue.push((start, end));
             }
         }

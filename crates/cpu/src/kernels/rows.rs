@@ -43,11 +43,22 @@ impl<'a> Rows<'a> {
         }
     }
 
+    pub(super) fn width(self) -> usize {
+        self.width
+    }
+
+    pub(super) fn len(self) -> usize {
+        self.picks.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn row(self, row: usize) -> &'a [f32] {
+        &self.values[self.picks[row] * self.stride..][..self.width]
+    }
+
     #[inline(always)]
     pub(super) fn iter(self) -> impl Iterator<Item = &'a [f32]> {
-        self.picks
-            .iter()
-            .map(move |pick| &self.values[pick * self.stride..][..self.width])
+        (0..self.len()).map(move |row| self.row(row))
     }
 }
 
@@ -101,18 +112,29 @@ impl Combine {
 impl InstructionSet {
     /// Takes `from` into `to`, cut or padded with zeros to fit.
     pub(crate) fn gather(self, from: Rows, combine: Combine, to: &mut Panels) {
+        self.gather_after(0, from, combine, to);
+    }
+
+    /// [`Self::gather`], but it leaves the first `skipped` panels as they are.
+    pub(super) fn gather_after(
+        self,
+        skipped: usize,
+        from: Rows,
+        combine: Combine,
+        to: &mut Panels,
+    ) {
         if matches!(combine, Combine::Replace(_)) && from.width < to.columns() {
-            to.clear();
+            to.clear_after(skipped);
         }
-        let from = from.columns(&(0..to.columns()));
+        let from = from.columns(&(skipped * PANEL..to.columns()));
         vectorised!(self, |V| {
             for (row, values) in from.iter().enumerate() {
                 let (whole, rest) = values.as_chunks::<PANEL>();
-                for (panel, values) in whole.iter().enumerate() {
+                for (panel, values) in (skipped..).zip(whole) {
                     combine.apply::<V>(to.line_mut(row, panel).0.as_flattened_mut(), values);
                 }
                 if !rest.is_empty() {
-                    let line = to.line_mut(row, whole.len()).0.as_flattened_mut();
+                    let line = to.line_mut(row, skipped + whole.len()).0.as_flattened_mut();
                     combine.apply::<V>(&mut line[..rest.len()], rest);
                 }
             }

@@ -27,7 +27,8 @@ impl InstructionSet {
     /// The number of leading panels of `b` whose product with `a` should skip zeros.
     pub(super) fn sparse_panels(self, a: &Panels, b: &Panels) -> usize {
         let whole = self.whole_spans(b.columns());
-        if whole > 0 && self.is_sparser(a, BREAK_EVEN) {
+        // A lone row needs a load for each multiply-add either way.
+        if whole > 0 && (a.rows() == 1 || self.is_sparser(a, BREAK_EVEN)) {
             whole
         } else {
             0
@@ -108,9 +109,7 @@ pub(super) unsafe fn pass<V: Vector>(
             let (is_first, is_last) = (panel == terms.start, panel + 1 == terms.end);
             let existing = u64::MAX >> (PANEL - (a.columns() - panel * PANEL).min(PANEL));
             for (row, carried) in (block..a.rows()).zip(&mut carried) {
-                if row % ROWS_AHEAD == 0 {
-                    ahead.advance();
-                }
+                ahead.advance();
                 if is_last {
                     for vector in 0..vectors {
                         finish.prefetch(place(result_height, row + ROWS_AHEAD, vector));

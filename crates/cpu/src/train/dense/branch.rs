@@ -87,10 +87,9 @@ impl BranchShard {
     ) {
         let set = step.setup.set;
         self.settle(step.setup, step.mailboxes);
-        for (term, layer) in self.layers.clone().enumerate() {
-            let combine = Combine::term(term, self.share(term));
-            set.gather(batch.layer(step, layer), combine, &mut self.input);
-        }
+        let layers = self.layers.clone().map(|layer| batch.layer(step, layer));
+        let shares = (0..).map(|term| share(self.alpha.as_ref(), term));
+        set.mix(layers.zip(shares), &mut self.input);
         if let Some(table) = self.dropout(step.setup) {
             set.gather(
                 batch.masks(table, self.input.columns()),
@@ -223,12 +222,15 @@ impl BranchShard {
     }
 
     fn share(&self, term: usize) -> f32 {
-        self.alpha
-            .as_ref()
-            .map_or(1.0, |alpha| alpha.values().get(0, term))
+        share(self.alpha.as_ref(), term)
     }
 
     fn dropout<'a>(&self, setup: &'a Setup) -> Option<&'a [f32]> {
         setup.input_dropout_after(*self.layers.end())
     }
+}
+
+/// A block without `α` reads its one layer whole.
+fn share(alpha: Option<&Parameter>, term: usize) -> f32 {
+    alpha.map_or(1.0, |alpha| alpha.values().get(0, term))
 }
