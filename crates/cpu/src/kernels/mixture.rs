@@ -106,8 +106,9 @@ mod tests {
                 for (row, &pick) in picks.iter().enumerate() {
                     for column in 0..columns {
                         let present = (0..widths.len()).filter(|&at| column < widths[at]);
-                        let expected = present.map(|at| share(at) * value(at, pick, column));
-                        assert_eq!(sum.get(row, column), expected.sum(), "{set} {widths:?}");
+                        let expected: f32 =
+                            present.map(|at| share(at) * value(at, pick, column)).sum();
+                        assert_eq!(sum.get(row, column), expected, "{set} {widths:?}");
                     }
                 }
             }
