@@ -12,7 +12,7 @@ use genboost_boost::{Error, Result};
 
 pub(crate) use self::conv::ConvTrainer;
 pub(crate) use self::dense::DenseTrainer;
-use crate::kernels::{Criterion, InstructionSet, LANES, Rule};
+use crate::kernels::{Criterion, InstructionSet, LANES, Parameter, Rule};
 use crate::layer::Layer;
 use crate::wiring::{self, expect};
 
@@ -93,4 +93,9 @@ impl Setup {
         let edge = |shard: usize| (width.div_ceil(LANES) * shard / self.shards * LANES).min(width);
         edge(shard)..edge(shard + 1)
     }
+}
+
+/// The share of layer `term` in a block's input. A block without `α` reads its one layer whole.
+fn share(alpha: Option<&Parameter>, term: usize) -> f32 {
+    alpha.map_or(1.0, |alpha| alpha.values().get(0, term))
 }

@@ -111,7 +111,7 @@ impl TrainedBranch {
     }
 
     pub(super) fn share(&self, term: usize) -> f32 {
-        (self.alpha.as_ref()).map_or(1.0, |alpha| alpha.values().get(0, term))
+        crate::train::share(self.alpha.as_ref(), term)
     }
 
     /// Adds in what a worker has summed in `phase`, and clears that.

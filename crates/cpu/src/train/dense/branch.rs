@@ -7,9 +7,9 @@ use genboost_boost::{Error, Result};
 
 use super::stage::Place;
 use crate::kernels::{Combine, InstructionSet, Lookahead, Nonlinearity, Panels, Parameter, Update};
-use crate::train::Setup;
 use crate::train::batch::{Batch, Step};
 use crate::train::mailbox::Mailbox;
+use crate::train::{Setup, share};
 use crate::wiring::DenseBranch;
 
 /// Below this, a lone `α` is not divided by.
@@ -228,9 +228,4 @@ impl BranchShard {
     fn dropout<'a>(&self, setup: &'a Setup) -> Option<&'a [f32]> {
         setup.input_dropout_after(*self.layers.end())
     }
-}
-
-/// A block without `α` reads its one layer whole.
-fn share(alpha: Option<&Parameter>, term: usize) -> f32 {
-    alpha.map_or(1.0, |alpha| alpha.values().get(0, term))
 }
