@@ -57,6 +57,17 @@ const TORCH_CONV: Speed = Speed {
     output: 4e-9,
 };
 
+impl Speed {
+    fn of(resources: &Resources, shape: Shape) -> &'static Self {
+        match (resources.prefers_torch(), shape.pixels > 1.0) {
+            (false, false) => &CPU_DENSE,
+            (false, true) => &CPU_CONV,
+            (true, false) => &TORCH_DENSE,
+            (true, true) => &TORCH_CONV,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub seconds: f64,
@@ -100,12 +111,7 @@ impl Shape {
 /// On a CPU, whatever the device.
 pub fn cost(run: &Run, resources: &Resources) -> Cost {
     let shape = Shape::of(run);
-    let speed = match (resources.prefers_torch(), shape.pixels > 1.0) {
-        (false, false) => &CPU_DENSE,
-        (false, true) => &CPU_CONV,
-        (true, false) => &TORCH_DENSE,
-        (true, true) => &TORCH_CONV,
-    };
+    let speed = Speed::of(resources, shape);
     let fit = match Recipe::read(run.learner, &run.settings, run.seed) {
         Ok(Recipe::Boost(settings)) => networks(&settings, settings.method, shape, speed),
         Ok(Recipe::AdaBoost(members)) => {
@@ -130,7 +136,42 @@ pub fn cost(run: &Run, resources: &Resources) -> Cost {
     }
 }
 
-fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> Cost {
+/// The relative times of a boosted fit's rounds. A wide block over a few columns can take a
+/// thirtieth of the time of the block after it.
+pub struct Pace(Vec<f64>);
+
+impl Pace {
+    pub fn of(settings: &Settings, run: &Run, resources: &Resources) -> Self {
+        if settings.method == Method::EndToEnd {
+            return Self(vec![1.0]);
+        }
+        let shape = Shape::of(run);
+        let blocks = blocks(
+            settings,
+            settings.method,
+            shape,
+            Speed::of(resources, shape),
+        );
+        Self(blocks.iter().map(|block| block.seconds).collect())
+    }
+
+    /// The share of the time that has passed after `rounds`, the last of them perhaps in part.
+    pub fn share_after(&self, rounds: f64) -> f64 {
+        let passed = (self.0.iter().enumerate())
+            .map(|(before, time)| time * (rounds - before as f64).clamp(0.0, 1.0));
+        passed.sum::<f64>() / self.0.iter().sum::<f64>()
+    }
+}
+
+/// What one row costs in a block.
+struct Block {
+    /// To train on it once.
+    seconds: f64,
+    /// The values of its features.
+    values: f64,
+}
+
+fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> Vec<Block> {
     let conv = shape.pixels > 1.0;
     let (kernel, default_growth) = if conv { (9.0, 8) } else { (1.0, 5) };
     let growth = match method {
@@ -140,10 +181,8 @@ fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) ->
         _ => 0.0,
     };
     let per_layer = speed.layer / settings.batch_size as f64;
-    let (mut per_row, mut pixels) = (0.0, shape.pixels);
-    // The values in one row of each round's features.
-    let mut layers = Vec::new();
-    let mut before = 0.0;
+    let mut blocks = Vec::new();
+    let (mut pixels, mut before, mut earlier_values) = (shape.pixels, 0.0, 0.0);
     for round in 0..settings.rounds {
         let written =
             (settings.widths.get(round).or(settings.widths.last())).map(|&width| width as f64);
@@ -158,8 +197,8 @@ fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) ->
         };
         let (first, inner) = (block(shape.features / shape.pixels), block(before));
         let head = per_layer + speed.product * width * shape.classes;
-        let mixture = speed.output * layers.iter().sum::<f64>();
-        per_row += match method {
+        let mixture = speed.output * earlier_values;
+        let seconds = match method {
             Method::Additive => first + head,
             _ if round == 0 => first + head,
             // The gradient also passes through the block, to the mixture or the block before.
@@ -167,14 +206,22 @@ fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) ->
             Method::EndToEnd => 1.5 * inner,
             _ => inner + head,
         };
-        layers.push(pixels * width);
+        let values = pixels * width;
+        blocks.push(Block { seconds, values });
+        earlier_values += values;
         before = width;
     }
-    layers.pop();
+    blocks
+}
+
+fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> Cost {
+    let blocks = blocks(settings, method, shape, speed);
+    let per_row: f64 = blocks.iter().map(|block| block.seconds).sum();
+    let frozen = blocks.iter().rev().skip(1).map(|block| block.values);
     let kept = match method {
-        Method::Dense | Method::Hybrid => layers.iter().sum(),
+        Method::Dense | Method::Hybrid => frozen.sum(),
         Method::EndToEnd => 0.0,
-        _ => layers.iter().rev().take(2).sum(),
+        _ => frozen.take(2).sum(),
     };
     let passes = if settings.update == Update::Gradient {
         1.5
@@ -216,5 +263,17 @@ fn trees(settings: &Trees, shape: Shape) -> Cost {
     Cost {
         seconds: per_value * levels * shape.rows * shape.features,
         bytes: 4.0 * VALUE_BYTES * shape.rows * shape.features,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cheap_first_round_is_a_small_share_of_the_time() {
+        let pace = Pace(vec![1.0, 7.0, 8.0]);
+        let shares = [0.0, 0.5, 1.0, 2.5, 3.0].map(|rounds| pace.share_after(rounds));
+        assert_eq!(shares, [0.0, 0.03125, 0.0625, 0.75, 1.0]);
     }
 }

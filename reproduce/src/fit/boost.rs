@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::Outcome;
 use super::job::Context;
+use crate::estimate::Pace;
 use crate::study::record::RoundScore;
 
 /// Scores every round in one pass. A fit that diverges keeps the rounds before.
-pub fn fit(settings: Settings, context: Context) -> Result<Outcome> {
+pub fn fit(settings: Settings, pace: Pace, context: Context) -> Result<Outcome> {
     let conv = settings.block == BlockKind::Conv;
     let engine = context.resources.engine(conv)?;
     let trained = context.examples(&context.rows.trained, conv)?;
@@ -24,7 +25,11 @@ pub fn fit(settings: Settings, context: Context) -> Result<Outcome> {
     };
     let booster = Booster::new(settings, engine.clone())?;
     let latest = context.checkpoints.load(Model::restore);
-    let mut follower = Follower { context, latest };
+    let mut follower = Follower {
+        context,
+        pace,
+        latest,
+    };
 
     let model = loop {
         let earlier = follower.latest.clone();
@@ -64,6 +69,7 @@ pub fn fit(settings: Settings, context: Context) -> Result<Outcome> {
 
 struct Follower<'a> {
     context: Context<'a>,
+    pace: Pace,
     /// The model after the last whole round.
     latest: Option<Model>,
 }
@@ -71,7 +77,7 @@ struct Follower<'a> {
 impl Observer for Follower<'_> {
     fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
         let rounds_done = (progress.round - 1) as f64 + progress.share_done;
-        (self.context.on_progress)(rounds_done / progress.rounds as f64);
+        (self.context.on_progress)(self.pace.share_after(rounds_done));
         ControlFlow::Continue(())
     }
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::checkpoint::Checkpoints;
 use super::{Recipe, Resources, baselines, boost, tuned};
 use crate::data::{self, Prepared};
+use crate::estimate::Pace;
 use crate::machine::{self, Hardware};
 use crate::store;
 use crate::study::layout::LAYOUT;
@@ -78,7 +79,10 @@ impl Job {
             on_progress,
         };
         let outcome = match Recipe::read(run.learner, &run.settings, run.seed)? {
-            Recipe::Boost(settings) => boost::fit(settings, context),
+            Recipe::Boost(settings) => {
+                let pace = Pace::of(&settings, run, resources);
+                boost::fit(settings, pace, context)
+            }
             Recipe::AdaBoost(members) => baselines::adaboost(&members, &context),
             Recipe::XgBoost(trees) => baselines::xgboost(&trees, run.seed, &context),
             Recipe::Tuned(options) => tuned::fit(&options, column.conv, context),
