@@ -23,6 +23,7 @@
 //! [`Compute`] chooses between the engines.
 
 mod certify;
+pub mod chart;
 mod compute;
 mod data;
 mod doubts;

@@ -79,10 +79,10 @@ impl<'a> Writer<'a> {
     }
 
     pub fn plot(&mut self, plot: &Plot) -> Result<()> {
-        let (name, svg) = (&plot.name, plot.svg()?);
+        let (name, chart) = (&plot.name, plot.chart());
         self.page.markdown += &format!("![{}]({FOLDER}/{name}.svg)\n\n", plot.title);
-        self.page.html += &format!("<figure>{svg}</figure>\n");
-        self.file(&format!("{name}.svg"), svg.into());
+        self.page.html += &format!("<figure>{}</figure>\n", chart.inline());
+        self.file(&format!("{name}.svg"), chart.standalone().into());
         self.file(&format!("{name}.csv"), plot.csv()?);
         Ok(())
     }

@@ -1,14 +1,13 @@
 //! The two charts of a column: accuracy by round, and ours against the published figures.
 
-use super::canvas::{Axis, Canvas, Point};
+use genboost::chart::{Axis, Chart, Stroke};
+
 use crate::report::entry::Entry;
 use crate::study::layout::LAYOUT;
 use crate::study::run::Learner;
 
-const SIZE: Point = (580.0, 300.0);
-const TOP: f64 = 34.0;
-const BOTTOM: f64 = 258.0;
-const LEGEND_STEP: f64 = 20.0;
+const SIZE: (f64, f64) = (400.0, 224.0);
+const DOT_RADIUS: f64 = 3.5;
 
 /// By a row's place in its table, so that a method has one colour in every chart. All show on
 /// both a light and a dark page.
@@ -39,7 +38,6 @@ fn published_curve(entry: &Entry) -> Vec<(usize, f64)> {
 
 /// The final fits, which end at the round that the hold-out chose.
 pub fn by_round(entries: &[&Entry]) -> String {
-    let (left, right) = (44.0, 440.0);
     let curves = entries.iter().filter(|entry| has_curve(entry));
     let points: Vec<_> = curves
         .flat_map(|e| [e.curve(), published_curve(e)].concat())
@@ -47,59 +45,36 @@ pub fn by_round(entries: &[&Entry]) -> String {
     let levels = entries.iter().filter_map(|entry| entry.measured(None));
     let accuracies = (points.iter().map(|point| point.1)).chain(levels.map(|level| level.mean));
     let rounds = points.iter().map(|point| point.0 as f64).chain([1.0]);
-    let x = Axis::covering(rounds, 1.0, (left, right));
-    let y = Axis::covering(accuracies, 0.1, (BOTTOM, TOP));
+    let x = Axis::whole("round (depth for end-to-end)", rounds);
+    let mut chart = Chart::new(x, Axis::linear("", accuracies), SIZE);
+    chart.title("Test accuracy by round, %");
 
-    let mut canvas = Canvas::default();
-    canvas.text((0.0, 10.0), "start", "Test accuracy by round, %");
-    for (place, label) in y.ticks() {
-        canvas.rule((left, place), (right, place));
-        canvas.text((left - 8.0, place), "end", &label);
-    }
-    for (place, label) in x.ticks() {
-        canvas.text((place, BOTTOM + 14.0), "middle", &label);
-    }
-    canvas.text(
-        ((left + right) / 2.0, BOTTOM + 32.0),
-        "middle",
-        "round (depth for end-to-end)",
-    );
-
-    let place = |&(round, accuracy): &(usize, f64)| (x.at(round as f64), y.at(accuracy));
-    let mut legend = Vec::new();
+    let place = |&(round, accuracy): &(usize, f64)| (round as f64, accuracy);
     for entry in entries {
         let (colour, method) = (colour(entry), entry.method);
-        legend.push((method, colour, !has_curve(entry)));
         if !has_curve(entry) {
-            let level = y.at(entry.measured(None).map_or(0.0, |measured| measured.mean));
-            canvas.line(&[(left, level), (right, level)], colour, true);
+            if let Some(measured) = entry.measured(None) {
+                chart.level(colour, Stroke::Dashed, measured.mean);
+                chart.key(colour, Stroke::Dashed, method);
+            }
             continue;
         }
         let (ours, papers) = (entry.curve(), published_curve(entry));
+        chart.key(colour, Stroke::Solid, method);
         if !papers.is_empty() {
-            canvas.line(&papers.iter().map(place).collect::<Vec<_>>(), colour, true);
-            legend.push(("published", colour, true));
+            chart.line(colour, Stroke::Dashed, papers.iter().map(place));
+            chart.key(colour, Stroke::Dashed, "published");
         }
-        canvas.line(&ours.iter().map(place).collect::<Vec<_>>(), colour, false);
+        chart.line(colour, Stroke::Solid, ours.iter().map(place));
         for point in &ours {
-            let hint = format!("{method}, round {}: {:.2}", point.0, point.1);
-            canvas.dot(place(point), colour, &hint);
+            let tip = format!("{method}, round {}: {:.2}", point.0, point.1);
+            chart.dot(colour, place(point), DOT_RADIUS, &tip);
         }
     }
-    for (index, (name, colour, dashed)) in legend.into_iter().enumerate() {
-        let level = TOP + LEGEND_STEP * index as f64;
-        canvas.line(
-            &[(right + 14.0, level), (right + 37.0, level)],
-            colour,
-            dashed,
-        );
-        canvas.text((right + 42.0, level), "start", name);
-    }
-    canvas.finish(SIZE, "Test accuracy by round")
+    chart.inline()
 }
 
 pub fn against_published(entries: &[&Entry]) -> String {
-    let (left, right) = (110.0, 560.0);
     let rows: Vec<_> = (entries.iter())
         .filter_map(|entry| Some((entry, entry.measured(None)?, entry.published(None))))
         .collect();
@@ -107,37 +82,25 @@ pub fn against_published(entries: &[&Entry]) -> String {
         let published = paper.map_or(ours.mean, |paper| paper.accuracy);
         [ours.interval.0, ours.interval.1, published]
     });
-    let x = Axis::covering(values, 0.1, (left, right));
-
-    let mut canvas = Canvas::default();
+    let methods = Axis::categories(rows.iter().map(|(entry, _, _)| entry.method));
+    let mut chart = Chart::new(Axis::linear("test accuracy, %", values), methods, SIZE);
     let compared = rows.iter().any(|(_, _, paper)| paper.is_some());
-    let title = "Ours (●) with its 95% test-set interval";
     let against = if compared {
         ", and published (◇)"
     } else {
         ""
     };
-    canvas.text((0.0, 10.0), "start", &format!("{title}{against}"));
-    for (place, label) in x.ticks() {
-        canvas.rule((place, TOP), (place, BOTTOM));
-        canvas.text((place, BOTTOM + 14.0), "middle", &label);
-    }
-    canvas.text(
-        ((left + right) / 2.0, BOTTOM + 32.0),
-        "middle",
-        "test accuracy, %",
-    );
+    chart.title(&format!("Ours (●) with its 95% test-set interval{against}"));
+
     for (index, (entry, ours, paper)) in rows.iter().enumerate() {
-        let y = TOP + (BOTTOM - TOP) * (index as f64 + 0.5) / rows.len() as f64;
-        let (low, high) = ours.interval;
-        canvas.text((left - 12.0, y), "end", entry.method);
+        let (y, (low, high)) = (index as f64, ours.interval);
         if let Some(paper) = paper {
-            let hint = format!("published: {:.2}", paper.accuracy);
-            canvas.diamond((x.at(paper.accuracy), y), &hint);
+            let tip = format!("published: {:.2}", paper.accuracy);
+            chart.diamond((paper.accuracy, y), &tip);
         }
-        canvas.line(&[(x.at(low), y), (x.at(high), y)], colour(entry), false);
-        let hint = format!("ours: {:.2} [{low:.2}, {high:.2}]", ours.mean);
-        canvas.dot((x.at(ours.mean), y), colour(entry), &hint);
+        chart.line(colour(entry), Stroke::Solid, [(low, y), (high, y)]);
+        let tip = format!("ours: {:.2} [{low:.2}, {high:.2}]", ours.mean);
+        chart.dot(colour(entry), (ours.mean, y), DOT_RADIUS, &tip);
     }
-    canvas.finish(SIZE, "Our test accuracy against the published one")
+    chart.inline()
 }

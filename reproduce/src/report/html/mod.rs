@@ -1,6 +1,5 @@
 //! One HTML page with the tables and their charts. It has no script and loads nothing.
 
-mod canvas;
 mod charts;
 
 use html_escape::encode_text;

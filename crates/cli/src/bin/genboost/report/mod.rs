@@ -1,6 +1,5 @@
 //! The page that `evaluate --report` writes. It has no script, and loads nothing.
 
-mod chart;
 mod plots;
 
 use std::path::Path;

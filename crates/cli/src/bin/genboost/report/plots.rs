@@ -1,12 +1,18 @@
 //! The report's plots.
 
 use genboost::Evaluation;
+use genboost::chart::{Axis, Chart, Stroke};
 use genboost::recipe::RoundScore;
 use html_escape::encode_text;
 
-use super::chart::{Axis, Chart};
 use super::section;
 use crate::output::{count, percent};
+
+const SIZE: (f64, f64) = (390.0, 240.0);
+/// The style sheet's colours.
+const FIRST: &str = "var(--first)";
+const SECOND: &str = "var(--second)";
+const FAINT: &str = "var(--faint)";
 
 /// One plot for each part of the model, as their rounds are not alike.
 pub fn learning_curves(curve: &[RoundScore]) -> String {
@@ -44,20 +50,21 @@ fn learning_curve(family: &str, rounds: &[&RoundScore]) -> String {
     );
     let last = train.iter().map(|&(x, _)| x).fold(2.0, f64::max);
     let mut chart = Chart::new(
-        Axis::whole("Round", 1.0..=last),
-        Axis::new("Accuracy, %", low.min(high - 1.0).max(0.0)..=high),
+        Axis::whole("Round", [1.0, last]),
+        Axis::linear("Accuracy, %", [low.min(high - 1.0).max(0.0), high]),
+        SIZE,
     );
     let mut keys = Vec::new();
-    for (style, name, points) in [
-        ("first", "training", train),
-        ("second", "validation", validation),
+    for (colour, name, points) in [
+        (FIRST, "training", train),
+        (SECOND, "validation", validation),
     ] {
         if !points.is_empty() {
-            keys.push(format!(r#"<b class="{style}">{name}</b>"#));
+            keys.push(format!(r#"<b style="color:{colour}">{name}</b>"#));
         }
-        chart.line(style, points.iter().copied());
+        chart.line(colour, Stroke::Solid, points.iter().copied());
         for (x, y) in points {
-            chart.dot(style, (x, y), 3.0, &format!("Round {x}, {name}: {y:.2}%"));
+            chart.dot(colour, (x, y), 3.0, &format!("Round {x}, {name}: {y:.2}%"));
         }
     }
     let title = format!("Learning curve: {}", encode_text(family));
@@ -65,15 +72,16 @@ fn learning_curve(family: &str, rounds: &[&RoundScore]) -> String {
         "Accuracy during the fit, on the {} rows.",
         keys.join(" and ")
     );
-    section(&title, &about, &chart.to_svg())
+    section(&title, &about, &chart.inline())
 }
 
 pub fn margins(figures: &Evaluation) -> String {
     let bins = figures.margins.len();
     let fullest = figures.margins.iter().copied().max().unwrap_or(1);
     let mut chart = Chart::new(
-        Axis::new("Margin", -1.0..=1.0),
-        Axis::whole("Rows", 0.0..=fullest as f64),
+        Axis::linear("Margin", [-1.0, 1.0]),
+        Axis::whole("Rows", [0.0, fullest as f64]),
+        SIZE,
     );
     let edge = |bin: usize| 2.0 * bin as f64 / bins as f64 - 1.0;
     for (bin, &rows) in figures
@@ -82,21 +90,22 @@ pub fn margins(figures: &Evaluation) -> String {
         .enumerate()
         .filter(|(_, rows)| **rows > 0)
     {
-        let style = if bin < bins / 2 { "second" } else { "first" };
+        let colour = if bin < bins / 2 { SECOND } else { FIRST };
         let (low, high) = (edge(bin), edge(bin + 1));
         let tip = format!("{} from {low:.1} to {high:.1}", count(rows, "row"));
-        chart.bar(style, low..=high, rows as f64, &tip);
+        chart.bar(colour, low..=high, rows as f64, &tip);
     }
     let about = r#"The probability of the true class less the highest other. Below 0 a row is <b class="second">wrong</b>, and above it <b class="first">right</b>."#;
-    section("Margins", about, &chart.to_svg())
+    section("Margins", about, &chart.inline())
 }
 
 pub fn calibration(figures: &Evaluation) -> String {
     let mut chart = Chart::new(
-        Axis::new("Confidence, %", 0.0..=100.0),
-        Axis::new("Accuracy, %", 0.0..=100.0),
+        Axis::linear("Confidence, %", [0.0, 100.0]),
+        Axis::linear("Accuracy, %", [0.0, 100.0]),
+        SIZE,
     );
-    chart.line("guide", [(0.0, 0.0), (100.0, 100.0)]);
+    chart.line(FAINT, Stroke::Guide, [(0.0, 0.0), (100.0, 100.0)]);
     for bin in &figures.calibration {
         let radius = 2.5 + 8.0 * (bin.rows as f64 / figures.rows as f64).sqrt();
         let (confidence, accuracy) = (percent(bin.confidence), percent(bin.accuracy));
@@ -105,7 +114,7 @@ pub fn calibration(figures: &Evaluation) -> String {
             count(bin.rows, "row")
         );
         chart.dot(
-            "first",
+            FIRST,
             (100.0 * bin.confidence, 100.0 * bin.accuracy),
             radius,
             &tip,
@@ -113,5 +122,5 @@ pub fn calibration(figures: &Evaluation) -> String {
     }
     let about = "Rows grouped by the probability of their prediction; a larger dot holds more. \
                  Below the line, the model is too sure.";
-    section("Calibration", about, &chart.to_svg())
+    section("Calibration", about, &chart.inline())
 }
