@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::data::Data;
 use super::page::{Table, Writer, error_bound, number};
-use super::records::Record;
 use super::sizes::Network;
+use super::studies::Record;
 use super::{Bench, DELTA};
 
 const QUANTILES: [f64; 4] = [0.01, 0.1, 0.5, 0.9];

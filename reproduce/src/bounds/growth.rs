@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::data::{Data, draw};
 use super::page::{Table, Writer, error_bound, number};
 use super::plot::{Line, Plot};
-use super::records::Record;
 use super::sizes::Network;
+use super::studies::Record;
 use super::{Bench, DELTA};
 
 const CLASSES: usize = 26;

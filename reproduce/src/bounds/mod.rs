@@ -1,6 +1,6 @@
 //! `--table bounds`: what the two papers' bounds say, in theory and of trained models.
 //!
-//! Each study has a `run`, whose result is kept in [`records`], and a `show`, which puts the result
+//! Each study has a `run`, whose result is kept in [`studies`], and a `show`, which puts the result
 //! on the [`mod@page`]. `docs/certificates.md` explains them.
 
 mod certified;
@@ -9,9 +9,9 @@ mod data;
 mod growth;
 mod page;
 mod plot;
-mod records;
 mod regret;
 mod sizes;
+mod studies;
 mod trees;
 
 use std::path::Path;
@@ -20,14 +20,15 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use genboost_cpu::CpuEngine;
 use genboost_data::Benchmark;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::data::{Found, find};
 use data::Data;
 pub use page::Page;
 use page::Writer;
-use records::{Origin, Record, Records};
 use sizes::Sizes;
+use studies::{Origin, Record, Studies};
 
 /// Under the output folder.
 const FOLDER: &str = "bounds";
@@ -53,7 +54,7 @@ pub fn train(
     datasets: &[String],
     threads: usize,
 ) -> Result<Vec<String>> {
-    let records = Records::under(&folder.join(FOLDER));
+    let studies = Studies::under(&folder.join(FOLDER));
     let bench = Bench {
         sizes: Sizes::of(scale),
         seed,
@@ -67,11 +68,11 @@ pub fn train(
         original_data: true,
         setup: serde_json::to_value(&bench.sizes)?,
     };
-    records.complete("growth", SIMULATION, &simulated, || growth::run(&bench))?;
-    records.complete("trees", SIMULATION, &simulated, || {
+    studies.complete("growth", SIMULATION, &simulated, || growth::run(&bench))?;
+    studies.complete("trees", SIMULATION, &simulated, || {
         trees::run(&bench, &Data::simulate(4, bench.sizes.tree_rows, seed)?)
     })?;
-    records.complete("regret", SIMULATION, &simulated, || {
+    studies.complete("regret", SIMULATION, &simulated, || {
         regret::run_simulated(&bench)
     })?;
 
@@ -95,12 +96,12 @@ pub fn train(
             ..simulated.clone()
         };
         let load = || Data::load(benchmark, bench.sizes.rows);
-        records.complete("certified", name, &origin, || {
+        studies.complete("certified", name, &origin, || {
             certified::run(&bench, benchmark, &load()?)
         })?;
         if benchmark == Benchmark::Letter {
-            records.complete("trees", name, &origin, || trees::run(&bench, &load()?))?;
-            records.complete("regret", name, &origin, || regret::run(&bench, &load()?))?;
+            studies.complete("trees", name, &origin, || trees::run(&bench, &load()?))?;
+            studies.complete("regret", name, &origin, || regret::run(&bench, &load()?))?;
         }
     }
     Ok(notes)
@@ -109,8 +110,8 @@ pub fn train(
 /// Builds the page from the records under `folder`, if there are any. It writes nothing.
 pub fn page(folder: &Path) -> Result<Option<Page>> {
     let folder = folder.join(FOLDER);
-    let records = Records::under(&folder);
-    if !records.exist() {
+    let studies = Studies::under(&folder);
+    if !studies.any_recorded() {
         return Ok(None);
     }
     let mut page = Writer::new(&folder);
@@ -123,22 +124,22 @@ pub fn page(folder: &Path) -> Result<Option<Page>> {
     classes::show(&mut page)?;
     let real = BENCHMARKS.map(Benchmark::name);
     let both = [SIMULATION, Benchmark::Letter.name()];
-    show(&mut page, &records, "growth", &[SIMULATION], growth::show)?;
-    show(&mut page, &records, "trees", &both, trees::show)?;
-    show(&mut page, &records, "regret", &both, regret::show)?;
-    show(&mut page, &records, "certified", &real, certified::show)?;
+    show(&mut page, &studies, "growth", &[SIMULATION], growth::show)?;
+    show(&mut page, &studies, "trees", &both, trees::show)?;
+    show(&mut page, &studies, "regret", &both, regret::show)?;
+    show(&mut page, &studies, "certified", &real, certified::show)?;
     Ok(Some(page.finish()))
 }
 
-fn show<T: DeserializeOwned>(
+fn show<T: Serialize + DeserializeOwned>(
     page: &mut Writer,
-    records: &Records,
+    studies: &Studies,
     study: &str,
     datasets: &[&str],
     show: fn(&mut Writer, &str, &Record<T>) -> Result<()>,
 ) -> Result<()> {
     for dataset in datasets {
-        match records.read(study, dataset)? {
+        match studies.read(study, dataset)? {
             Some(record) => show(page, dataset, &record)?,
             None => page.paragraph(&format!("Not run: the study \"{study}\" on {dataset}.")),
         }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::data::Data;
 use super::page::{Table, Writer, number};
 use super::plot::{Line, Plot};
-use super::records::Record;
+use super::studies::Record;
 use super::{Bench, DELTA};
 
 /// The root mean square norm of the score functions that the fit is compared with.

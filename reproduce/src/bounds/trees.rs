@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::data::Data;
 use super::page::{Table, Writer, error_bound, number};
 use super::plot::{Line, Plot};
-use super::records::Record;
+use super::studies::Record;
 use super::{Bench, DELTA};
 
 /// Each `λ` is shown, and none is chosen. At 0, DeepBoost is AdaBoost.MR.

@@ -13,9 +13,9 @@ use super::{Recipe, Resources, baselines, boost, tuned};
 use crate::data::{self, Prepared};
 use crate::estimate::Pace;
 use crate::machine::{self, Hardware};
-use crate::store;
+use crate::store::{self, records::Stored};
 use crate::study::layout::LAYOUT;
-use crate::study::record::{FORMAT, Record};
+use crate::study::record::Record;
 use crate::study::run::Run;
 
 /// What the runs of one command have in common.
@@ -88,7 +88,7 @@ impl Job {
             Recipe::Tuned(options) => tuned::fit(&options, column.conv, context),
         }?;
         let record = Record {
-            format: FORMAT,
+            format: Record::FORMAT,
             id: run.id(),
             scale: self.setup.scale.clone(),
             reduced: self.setup.reduced,

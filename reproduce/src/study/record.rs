@@ -4,9 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::run::Run;
 use crate::machine::Hardware;
-
-/// The version of the record's layout. Fields may be added, with defaults, within a version.
-pub const FORMAT: u32 = 1;
+use crate::store::records::Stored;
 
 /// One finished run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,13 +74,6 @@ impl RoundScore {
 }
 
 impl Record {
-    /// Whether the record is of the run that it claims, and has scores that can be true.
-    pub fn is_sound(&self) -> bool {
-        let possible = |s: &RoundScore| s.round > 0 && (0.0..=100.0).contains(&s.accuracy);
-        let ended = !self.scores.is_empty() || self.diverged.is_some();
-        self.id == self.run.id() && ended && self.scores.iter().all(possible)
-    }
-
     /// The most accurate round, and the earliest of equals. Only for search runs: to take it
     /// from a final run would be to choose on the test rows.
     pub fn best(&self) -> Option<RoundScore> {
@@ -96,8 +87,25 @@ impl Record {
         })
     }
 
+    /// The score of the whole model.
+    pub fn last(&self) -> Option<RoundScore> {
+        self.scores.last().copied()
+    }
+}
+
+impl Stored for Record {
+    /// Fields may be added, with defaults, within a format.
+    const FORMAT: u32 = 1;
+
+    /// Whether the record is of the run that it claims, and has scores that can be true.
+    fn is_sound(&self) -> bool {
+        let possible = |s: &RoundScore| s.round > 0 && (0.0..=100.0).contains(&s.accuracy);
+        let ended = !self.scores.is_empty() || self.diverged.is_some();
+        self.id == self.run.id() && ended && self.scores.iter().all(possible)
+    }
+
     /// A line for each field, so that a record is small and still reads well in a diff.
-    pub fn to_text(&self) -> serde_json::Result<String> {
+    fn to_text(&self) -> serde_json::Result<String> {
         let fields: serde_json::Map<_, _> = serde_json::from_value(serde_json::to_value(self)?)?;
         let lines = fields
             .iter()
@@ -106,10 +114,5 @@ impl Record {
             "{{\n{}\n}}\n",
             lines.collect::<Vec<_>>().join(",\n")
         ))
-    }
-
-    /// The score of the whole model.
-    pub fn last(&self) -> Option<RoundScore> {
-        self.scores.last().copied()
     }
 }

@@ -1,7 +1,5 @@
-//! One JSON record for each study of a data set.
+//! The record of each study on a data set, and when a study is run again.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -10,9 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::progress::note;
-use crate::store::write_atomically;
-
-const FORMAT: u32 = 1;
+use crate::store::records::{self, Held, Stored};
 
 /// Everything that decides a study's result.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -36,6 +32,10 @@ pub struct Record<T> {
     pub result: T,
 }
 
+impl<T: Serialize + DeserializeOwned> Stored for Record<T> {
+    const FORMAT: u32 = 1;
+}
+
 impl Origin {
     /// `text`, marked if it names a reduced run or altered data.
     pub fn label(&self, text: &str) -> String {
@@ -49,51 +49,39 @@ impl Origin {
     }
 }
 
-pub struct Records {
+/// The studies whose records are under one folder.
+pub struct Studies {
     folder: PathBuf,
 }
 
-impl Records {
+impl Studies {
     pub fn under(folder: &Path) -> Self {
-        let folder = folder.join("records");
+        let folder = folder.to_owned();
         Self { folder }
     }
 
-    pub fn exist(&self) -> bool {
-        fs::read_dir(&self.folder).is_ok_and(|mut entries| entries.next().is_some())
+    pub fn any_recorded(&self) -> bool {
+        records::list(&self.folder).is_ok_and(|paths| !paths.is_empty())
     }
 
     /// Gives `None` for a missing or damaged record, and refuses one of a later format.
-    pub fn read<T: DeserializeOwned>(
+    pub fn read<T: Serialize + DeserializeOwned>(
         &self,
         study: &str,
         dataset: &str,
     ) -> Result<Option<Record<T>>> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: u32,
-        }
         let path = self.path(study, dataset);
-        let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            read => read.with_context(|| format!("cannot read {}", path.display()))?,
-        };
-        if let Ok(Header { format }) = serde_json::from_slice(&bytes) {
-            ensure!(
-                format <= FORMAT,
-                "{} has record format {format}, and this version reads up to {FORMAT}; \
-                 update genboost or give another --out",
-                path.display()
-            );
-        }
-        let record = serde_json::from_slice(&bytes).ok();
-        if record.is_none() {
-            let path = path.display();
-            note(&format!(
-                "note: {path} is damaged, so it counts as not done"
-            ));
-        }
-        Ok(record)
+        Ok(match records::read(&path)? {
+            Held::Sound(record) => Some(record),
+            Held::Nothing => None,
+            Held::Damaged => {
+                let path = path.display();
+                note(&format!(
+                    "note: {path} is damaged, so it counts as not done"
+                ));
+                None
+            }
+        })
     }
 
     /// Runs a study and records its result, unless that is done already.
@@ -118,21 +106,21 @@ impl Records {
                 held.seed
             );
         }
-        fs::create_dir_all(&self.folder)
+        records::create(&self.folder)
             .with_context(|| format!("cannot create {}", self.folder.display()))?;
         note(&format!("Bounds: {study} on {dataset}"));
         let start = Instant::now();
         let record = Record {
-            format: FORMAT,
+            format: Record::<T>::FORMAT,
             origin: origin.clone(),
             result: run().with_context(|| format!("{study} on {dataset}"))?,
             seconds: start.elapsed().as_secs_f64(),
         };
-        let text = serde_json::to_string_pretty(&record)? + "\n";
-        write_atomically(&path, text.as_bytes())
+        records::write(&path, &record)
     }
 
     fn path(&self, study: &str, dataset: &str) -> PathBuf {
-        self.folder.join(format!("{study}_{dataset}.json"))
+        let name = format!("{study}_{dataset}.json");
+        self.folder.join(records::FOLDER).join(name)
     }
 }
