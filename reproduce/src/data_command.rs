@@ -8,8 +8,7 @@ use clap::{Args, ValueEnum};
 use genboost_data::{Benchmark, Counts, DownloadEvent, Error, Fingerprint, Store};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::print;
-use crate::progress::note;
+use crate::output::{note, print};
 
 /// Lists, fetches or verifies the data sets.
 ///

@@ -14,20 +14,19 @@ mod estimate;
 mod fit;
 mod local;
 mod machine;
+mod output;
 mod progress;
 mod report;
 mod slurm;
 mod store;
 mod study;
 
-use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
 use clap::Parser;
 
 use crate::cli::{Cli, Command};
-use crate::progress::note;
+use crate::output::note;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -46,14 +45,4 @@ fn main() -> ExitCode {
         note(&format!("error: {error:#}"));
         ExitCode::from(2)
     })
-}
-
-/// Writes to standard output. A reader that has left, as `head` does, is no error.
-fn print(text: &str) -> Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(error).context("cannot write to standard output")
-        }
-        _ => Ok(()),
-    }
 }

@@ -1,18 +1,14 @@
 //! Progress on standard error: a bar on a terminal, plain lines anywhere else.
 
-use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::output::note;
+
 const BAR_STEPS: u64 = 1000;
 /// Off a terminal, a long run still shows a sign of life this often.
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
-
-/// Prints a line on standard error. Nobody listening is no reason to stop.
-pub fn note(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
-}
 
 /// How far the runner has come. Work is in any one unit: only ratios are used.
 #[derive(Clone, Copy, Default)]

@@ -7,11 +7,11 @@ use genboost_data::{Benchmark, Rows};
 use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
+use super::bench::{Bench, DELTA};
 use super::data::Data;
 use super::page::{Table, Writer, error_bound, number};
 use super::sizes::Network;
 use super::studies::Record;
-use super::{Bench, DELTA};
 
 const QUANTILES: [f64; 4] = [0.01, 0.1, 0.5, 0.9];
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use genboost_theory::{MarginBound, SampleSize};
 
-use super::DELTA;
+use super::bench::DELTA;
 use super::page::{Table, Writer, error_bound};
 use super::plot::{Line, Plot};
 

@@ -4,12 +4,12 @@ use anyhow::{Context, Result};
 use genboost_boost::{Booster, BoundKind, Evidence, Training};
 use serde::{Deserialize, Serialize};
 
+use super::bench::{Bench, DELTA};
 use super::data::{Data, draw};
 use super::page::{Table, Writer, error_bound, number};
 use super::plot::{Line, Plot};
 use super::sizes::Network;
 use super::studies::Record;
-use super::{Bench, DELTA};
 
 const CLASSES: usize = 26;
 const TRAINING_ROWS: usize = 2000;

@@ -3,6 +3,7 @@
 //! Each study has a `run`, whose result is kept in [`studies`], and a `show`, which puts the result
 //! on the [`mod@page`]. `docs/certificates.md` explains them.
 
+mod bench;
 mod certified;
 mod classes;
 mod data;
@@ -24,25 +25,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::data::{Found, find};
+use bench::{Bench, DELTA};
 use data::Data;
 pub use page::Page;
-use page::Writer;
+use page::{FOLDER, Writer};
 use sizes::Sizes;
 use studies::{Origin, Record, Studies};
 
-/// Under the output folder.
-const FOLDER: &str = "bounds";
-/// The probability that any one bound or certificate fails.
-const DELTA: f64 = 0.05;
 const SIMULATION: &str = "simulation";
 const BENCHMARKS: [Benchmark; 2] = [Benchmark::Letter, Benchmark::Mnist];
-
-/// What the studies of one run share.
-struct Bench {
-    sizes: Sizes,
-    seed: u64,
-    engine: Arc<CpuEngine>,
-}
 
 /// Runs the studies that have no record yet, and returns notes for the user.
 ///

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use html_escape::encode_text;
 
-use super::FOLDER;
 use super::plot::Plot;
+
+/// Under the output folder.
+pub const FOLDER: &str = "bounds";
 
 /// The bounds' part of the report.
 #[derive(Default)]

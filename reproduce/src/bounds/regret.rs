@@ -5,11 +5,11 @@ use genboost_boost::{Booster, Guarantee, Regret, Settings, Training};
 use genboost_theory::Bound;
 use serde::{Deserialize, Serialize};
 
+use super::bench::{Bench, DELTA};
 use super::data::Data;
 use super::page::{Table, Writer, number};
 use super::plot::{Line, Plot};
 use super::studies::Record;
-use super::{Bench, DELTA};
 
 /// The root mean square norm of the score functions that the fit is compared with.
 const COMPARATOR_NORM: f64 = 4.0;

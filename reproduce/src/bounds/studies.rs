@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::progress::note;
+use crate::output::note;
 use crate::store::records::{self, Held, Stored};
 
 /// Everything that decides a study's result.

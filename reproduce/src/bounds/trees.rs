@@ -9,11 +9,11 @@ use genboost_theory::{
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
+use super::bench::{Bench, DELTA};
 use super::data::Data;
 use super::page::{Table, Writer, error_bound, number};
 use super::plot::{Line, Plot};
 use super::studies::Record;
-use super::{Bench, DELTA};
 
 /// Each `λ` is shown, and none is chosen. At 0, DeepBoost is AdaBoost.MR.
 const PENALTIES: [f64; 3] = [0.0, 0.01, 0.3];

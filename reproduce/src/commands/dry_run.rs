@@ -6,11 +6,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use bytesize::ByteSize;
 
-use super::train::limit_seeds;
+use super::limit_seeds;
 use crate::cli::{Options, Place};
 use crate::estimate::Cost;
 use crate::fit::Resources;
-use crate::print;
+use crate::output::print;
 use crate::progress::duration;
 use crate::study::Study;
 use crate::study::backlog::Backlog;

@@ -5,16 +5,26 @@ mod dry_run;
 pub mod report;
 pub mod train;
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::progress::note;
+use crate::cli::Options;
+use crate::output::note;
 use crate::study::Study;
+use crate::study::protocol::Cell;
 
 const DEFAULT_OUT: &str = "reproduce-out";
 
 fn folder_for(out: Option<&Path>, scale: &str) -> PathBuf {
     out.map_or_else(|| Path::new(DEFAULT_OUT).join(scale), Path::to_owned)
+}
+
+fn limit_seeds(cells: &mut [Cell], options: &Options) {
+    for cell in cells {
+        cell.seeds
+            .truncate(options.seeds.map_or(usize::MAX, NonZero::get));
+    }
 }
 
 fn note_damage(study: &Study) {

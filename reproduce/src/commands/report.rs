@@ -8,8 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{bounds, conclude, folder_for, note_damage};
 use crate::cli::ReportOptions;
-use crate::print;
-use crate::progress::note;
+use crate::output::{note, print};
 use crate::report::{Report, regions};
 use crate::store::write_atomically;
 use crate::study::Study;

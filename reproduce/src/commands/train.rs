@@ -1,19 +1,18 @@
 //! `reproduce` itself: train what is missing, then write and print the tables.
 
 use std::fs;
-use std::num::NonZero;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use genboost::Compute;
 
-use super::{DEFAULT_OUT, bounds, conclude, dry_run, folder_for, note_damage, report};
+use super::{DEFAULT_OUT, bounds, conclude, dry_run, folder_for, limit_seeds, note_damage, report};
 use crate::cli::{Options, Place, SlurmOptions};
 use crate::fit::{Resources, Setup};
 use crate::local::runner;
 use crate::machine;
-use crate::progress::note;
+use crate::output::note;
 use crate::slurm::{self, batch::Task};
 use crate::study::Study;
 use crate::study::experiment::Experiment;
@@ -95,13 +94,6 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         note(&format!("note: {advice}"));
     }
     Ok(conclude(&problems))
-}
-
-pub(super) fn limit_seeds(cells: &mut [Cell], options: &Options) {
-    for cell in cells {
-        cell.seeds
-            .truncate(options.seeds.map_or(usize::MAX, NonZero::get));
-    }
 }
 
 /// The fits at a time, and what each gets. At batch 64 a fit gains little from a second thread,

@@ -6,7 +6,7 @@ use genboost_boost::BlockKind;
 use genboost_data::Rows;
 use serde_json::json;
 
-use super::job::Context;
+use super::context::Context;
 use super::recipe::Members;
 use super::{Outcome, Resources, Trees};
 use crate::data::Prepared;

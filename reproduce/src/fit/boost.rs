@@ -6,7 +6,7 @@ use anyhow::Result;
 use genboost_boost::{BlockKind, Booster, Error, Model, Observer, Progress, Settings, Training};
 use serde_json::json;
 
-use super::job::Context;
+use super::context::Context;
 use super::{Outcome, Resources};
 use crate::estimate::Pace;
 use crate::study::record::RoundScore;

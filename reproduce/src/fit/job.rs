@@ -4,13 +4,12 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use genboost_boost::{Examples, Shape};
-use genboost_data::Rows;
 use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Checkpoints;
+use super::context::Context;
 use super::{Recipe, Resources, baselines, boost, tuned};
-use crate::data::{self, Prepared};
+use crate::data;
 use crate::estimate::Pace;
 use crate::machine::{self, Hardware};
 use crate::store::{self, records::Stored};
@@ -30,29 +29,6 @@ pub struct Setup {
 pub struct Job {
     pub run: Run,
     pub setup: Setup,
-}
-
-/// What a learner works with. It trains on `rows.trained` alone, then scores `rows.scored`.
-pub(super) struct Context<'a> {
-    pub rows: &'a Prepared,
-    pub resources: &'a Resources,
-    pub checkpoints: &'a mut Checkpoints,
-    /// Takes the share of the work that is done.
-    pub on_progress: &'a mut dyn FnMut(f64),
-}
-
-impl<'a> Context<'a> {
-    /// The shape of a row, if `conv` asks for one and the rows are images.
-    pub fn image(&self, conv: bool) -> Option<Shape> {
-        let image = self.rows.benchmark.image_shape().filter(|_| conv)?;
-        Some(Shape::new(image.height, image.width, image.channels))
-    }
-
-    pub fn examples(&self, rows: &'a Rows, conv: bool) -> genboost_boost::Result<Examples<'a>> {
-        let examples = Examples::new(rows.features(), rows.labels(), self.rows.classes)?;
-        self.image(conv)
-            .map_or(Ok(examples), |shape| examples.images(shape))
-    }
 }
 
 impl Setup {

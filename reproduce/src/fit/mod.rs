@@ -3,6 +3,7 @@
 mod baselines;
 mod boost;
 mod checkpoint;
+mod context;
 mod job;
 mod recipe;
 mod resources;

@@ -8,7 +8,7 @@ use genboost_boost::recipe::{Checkpoint, Job, Monitor, Options};
 use genboost_cpu::CpuEngine;
 use serde_json::json;
 
-use super::job::Context;
+use super::context::Context;
 use super::{Outcome, Resources};
 use crate::study::record::RoundScore;
 

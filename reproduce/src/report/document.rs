@@ -72,3 +72,7 @@ impl Grid {
         all.chunks(even.max(1)).map(part).collect()
     }
 }
+
+pub fn column_name(dataset: &str, stand_in: bool) -> String {
+    format!("{dataset}{}", if stand_in { " (stand-in)" } else { "" })
+}

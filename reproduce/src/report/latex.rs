@@ -1,7 +1,7 @@
 //! The tables as a LaTeX document. Each `tabular` can be lifted out; it needs only booktabs.
 
+use super::contents::{Detail, Report, TITLE};
 use super::document::{Grid, Row, Section, Text};
-use super::{Detail, Report, TITLE};
 use crate::study::layout::Kind;
 
 /// As many columns of accuracies as fit the page.

@@ -1,7 +1,7 @@
 //! The tables as Markdown, padded so that they also read well as plain text.
 
+use super::contents::{Detail, Report, TITLE};
 use super::document::{Grid, Row, Section};
-use super::{Detail, Report};
 use crate::study::layout::Kind;
 
 /// Columns of figures in one grid. Three brief ones fit a terminal 110 characters wide.
@@ -10,7 +10,7 @@ const BRIEF_COLUMNS: usize = 3;
 
 pub fn page(report: &Report, sections: &[Section], detail: Detail) -> String {
     let mut parts = vec![
-        format!("# {}", super::TITLE),
+        format!("# {TITLE}"),
         escape(report.study.experiment.description.trim()),
         detail.legend().to_owned(),
     ];

@@ -6,7 +6,8 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Parser;
 
-use super::{Detail, Report, markdown, sections};
+use super::contents::{Detail, Report};
+use super::{markdown, sections};
 use crate::study::selection::Selection;
 
 const END: &str = "<!-- /reproduce -->";

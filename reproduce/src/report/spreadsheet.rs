@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Report;
+use super::contents::Report;
 use super::entry::Entry;
 use crate::store::record_path;
 

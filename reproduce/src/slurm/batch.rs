@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::commands::bounds;
 use crate::fit::Setup;
-use crate::progress::note;
+use crate::output::note;
 use crate::store::{Store, scratch_path, write_atomically};
 use crate::study::protocol::{Cell, Standing};
 use crate::study::run::{Learner, Run};

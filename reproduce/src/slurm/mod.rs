@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use self::batch::{Batch, FOLDER, Task, job_name};
 use crate::cli::Options;
 use crate::fit::Setup;
-use crate::progress::note;
+use crate::output::note;
 use crate::store::{Store, scratch, write_atomically};
 use crate::study::protocol::{Cell, Standing};
 

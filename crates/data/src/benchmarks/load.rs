@@ -2,7 +2,7 @@
 
 use ndarray::Axis;
 
-use super::content::{Content, sha256};
+use super::fingerprint::{Fingerprint, generated};
 use super::images::Decoded;
 use super::registry::{Benchmark, Source};
 use super::simulation::Part;
@@ -22,21 +22,6 @@ pub struct BenchmarkData {
     pub classes: usize,
     /// What was read.
     pub fingerprint: Fingerprint,
-}
-
-/// Identifies a benchmark's data, whatever sample is drawn from it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Fingerprint {
-    /// SHA-256 in hexadecimal: of the unpacked file, of the joined digests if there are several
-    /// files, or of a generator's name and version.
-    pub checksum: String,
-    /// False if a file in the data folder differs from the manifest. Scores on it do not
-    /// compare with published ones.
-    pub matches_manifest: bool,
-    /// False if a file was not confirmed by a checksum. Where only an archive's checksum is
-    /// published, its unpacked files match the manifest by their number of rows alone.
-    pub verified: bool,
 }
 
 /// How many rows of a benchmark to load.
@@ -147,28 +132,6 @@ impl Store {
                 })
             }
         }
-    }
-
-    pub(super) fn identify(&self, benchmark: Benchmark, files: &[Content]) -> Fingerprint {
-        let digests: String = files.iter().map(|file| file.sha256.as_str()).collect();
-        let mut pairs = files.iter().zip(self.manifest.files(benchmark));
-        Fingerprint {
-            checksum: match files {
-                [_] => digests,
-                _ => sha256(digests.as_bytes()),
-            },
-            matches_manifest: pairs
-                .all(|(file, entry)| file.verified || entry.has_the_lines_of(file)),
-            verified: files.iter().all(|file| file.verified),
-        }
-    }
-}
-
-fn generated(identity: &str) -> Fingerprint {
-    Fingerprint {
-        checksum: sha256(identity.as_bytes()),
-        matches_manifest: true,
-        verified: true,
     }
 }
 

@@ -103,6 +103,13 @@ impl Manifest {
     }
 }
 
+impl Benchmark {
+    /// Who made the data, and under which licence. Data that is generated from nothing has no credit.
+    pub fn credit(self) -> Option<&'static str> {
+        Manifest::built_in().credit(self)
+    }
+}
+
 impl FileEntry {
     /// The name of the download. Its extension says how it is packed.
     pub fn served_name(&self) -> &str {

@@ -6,6 +6,7 @@ mod convex;
 mod counts;
 mod download;
 mod files;
+mod fingerprint;
 mod images;
 mod load;
 mod manifest;
@@ -18,6 +19,7 @@ mod table;
 
 pub use counts::Counts;
 pub use download::DownloadEvent;
-pub use load::{BenchmarkData, Fingerprint, Sample};
+pub use fingerprint::Fingerprint;
+pub use load::{BenchmarkData, Sample};
 pub use registry::Benchmark;
 pub use store::Store;

@@ -4,7 +4,6 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::images::{Format, GREY_28};
-use super::manifest::Manifest;
 use super::simulation::Simulation;
 use super::table::{self, Table};
 use crate::{Error, ImageShape, Scaling};
@@ -145,11 +144,6 @@ impl Benchmark {
             Source::Convex | Source::RotBack => Some(GREY_28),
             Source::Simulation(_) | Source::Table(_) => None,
         }
-    }
-
-    /// Who made the data, and under which licence. Data that is generated from nothing has no credit.
-    pub fn credit(self) -> Option<&'static str> {
-        Manifest::built_in().credit(self)
     }
 
     pub(super) fn source(self) -> Source {

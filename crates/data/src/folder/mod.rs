@@ -1,5 +1,6 @@
 //! Users' folders of PNG and JPEG images, as rows.
 
+mod errors;
 mod picture;
 mod walk;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use ndarray::Array2;
 use rayon::prelude::*;
 
+use self::errors::{unreadable, unusable};
 use self::picture::Picture;
 pub use self::picture::Rendering;
 use self::walk::Listing;
@@ -95,8 +97,7 @@ impl ImageFiles {
 
     /// Whether the name ends in `.png`, `.jpg`, `.jpeg`, `.jpe` or `.jfif`, in any case.
     pub fn is_image(path: impl AsRef<Path>) -> bool {
-        let extension = path.as_ref().extension().unwrap_or_default();
-        (["png", "jpg", "jpeg", "jpe", "jfif"].iter()).any(|e| extension.eq_ignore_ascii_case(e))
+        walk::is_image(path.as_ref())
     }
 
     /// The images, in the order of their rows.
@@ -261,20 +262,5 @@ fn read(paths: &[PathBuf], shape: ImageShape, rendering: Rendering) -> Result<Ar
     match failure {
         Some(error) => Err(error),
         None => Array2::from_shape_vec((rows, columns), values).map_err(|e| refusal(e.to_string())),
-    }
-}
-
-fn unusable(path: &Path, reason: impl Into<String>) -> Error {
-    Error::Unusable {
-        path: path.to_owned(),
-        reason: reason.into(),
-    }
-}
-
-fn unreadable(path: &Path) -> impl Fn(std::io::Error) -> Error {
-    move |cause| Error::Io {
-        action: "read",
-        path: path.to_owned(),
-        cause,
     }
 }

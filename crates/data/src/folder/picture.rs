@@ -12,7 +12,7 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use serde::{Deserialize, Serialize};
 
-use super::{unreadable, unusable};
+use super::errors::{unreadable, unusable};
 use crate::{Error, ImageShape, Result};
 
 const MAX_FILE_BYTES: u64 = 256 << 20;

@@ -5,7 +5,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{ImageFiles, unreadable};
+use super::errors::unreadable;
 use crate::Result;
 
 /// What file managers and archivers leave behind, besides names that start with a dot.
@@ -30,7 +30,7 @@ impl Listing {
 
         let (here, mut listing) = (resolve(dir)?, Self::default());
         for path in paths {
-            let is_image = ImageFiles::is_image(&path);
+            let is_image = is_image(&path);
             match path.metadata() {
                 Ok(kind) if kind.is_dir() => {
                     if !here.starts_with(resolve(&path)?) {
@@ -69,6 +69,11 @@ impl Listing {
 
 fn resolve(path: &Path) -> Result<PathBuf> {
     path.canonicalize().map_err(unreadable(path))
+}
+
+pub(super) fn is_image(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    (["png", "jpg", "jpeg", "jpe", "jfif"].iter()).any(|e| extension.eq_ignore_ascii_case(e))
 }
 
 fn is_hidden(path: &Path) -> bool {

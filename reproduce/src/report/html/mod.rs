@@ -4,10 +4,9 @@ mod charts;
 
 use html_escape::encode_text;
 
-use super::document::{Grid, Row, Section, Text};
+use super::contents::{Detail, Report, TITLE};
+use super::document::{Grid, Row, Section, Text, column_name};
 use super::entry::Entry;
-use super::sections::column_name;
-use super::{Detail, Report, TITLE};
 use crate::study::layout::Kind;
 
 /// Columns of accuracies in one grid.

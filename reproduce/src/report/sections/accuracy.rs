@@ -1,9 +1,8 @@
 //! Tables 1 to 4: our test accuracies beside the paper's, and the notes that qualify them.
 
-use super::column_name;
-use crate::report::document::{Grid, Row, Text};
+use crate::report::contents::{Detail, Report};
+use crate::report::document::{Grid, Row, Text, column_name};
 use crate::report::entry::Entry;
-use crate::report::{Detail, Report};
 use crate::study::layout::{LAYOUT, Table, distinct};
 use crate::study::run::Learner;
 use crate::study::selection::Selection;

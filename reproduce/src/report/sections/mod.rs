@@ -4,8 +4,8 @@ mod accuracy;
 mod settings;
 mod sizes;
 
+use super::contents::{Detail, Report};
 use super::document::Section;
-use super::{Detail, Report};
 use crate::study::layout::{Kind, LAYOUT, Table};
 use crate::study::selection::Selection;
 
@@ -31,8 +31,4 @@ pub fn selected(report: &Report, selection: &Selection, detail: Detail) -> Vec<S
     };
     let tables = LAYOUT.tables.iter().filter(|t| selection.has_table(t));
     tables.filter_map(section).collect()
-}
-
-pub fn column_name(dataset: &str, stand_in: bool) -> String {
-    format!("{dataset}{}", if stand_in { " (stand-in)" } else { "" })
 }

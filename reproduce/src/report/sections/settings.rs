@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::report::Report;
+use crate::report::contents::Report;
 use crate::report::document::{Grid, Row, Text};
 use crate::study::experiment::Experiment;
 use crate::study::layout::{Table, distinct};

@@ -1,7 +1,6 @@
 //! Tables 5 and 6: the rows and classes that were counted in each data set.
 
-use super::column_name;
-use crate::report::document::{Grid, Row, Text};
+use crate::report::document::{Grid, Row, Text, column_name};
 use crate::study::Study;
 use crate::study::layout::{LAYOUT, Table};
 use crate::study::selection::Selection;

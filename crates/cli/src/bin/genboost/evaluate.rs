@@ -1,6 +1,5 @@
 //! `genboost evaluate`
 
-use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -10,12 +9,11 @@ use serde::Serialize;
 
 use crate::destination::{Draft, Kind};
 use crate::input::{self, Dialect, Machine, Subject};
-use crate::output::{self, columns, count, note, optional_percent, percent, warn};
+use crate::output::{self, columns, count, note, percent, warn};
 use crate::report;
-
-/// With more classes than this, the commonest mistakes are shown in place of the whole matrix.
-pub const MOST_CLASSES_IN_MATRIX: usize = 30;
-const MISTAKES_SHOWN: usize = 20;
+use crate::report::tables::{
+    CLASS_HEADER, MISTAKE_HEADER, MOST_CLASSES_IN_MATRIX, class_rows, mistake_rows,
+};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -91,32 +89,6 @@ fn text(figures: &Evaluation) -> String {
         columns(&CLASS_HEADER, class_rows(figures)),
         confusion(figures),
     )
-}
-
-pub const CLASS_HEADER: [&str; 5] = ["Class", "Rows", "Precision", "Recall", "F1"];
-
-pub fn class_rows(figures: &Evaluation) -> impl Iterator<Item = Vec<String>> {
-    figures.classes.iter().map(|class| {
-        let shares = [class.precision, class.recall, class.f1].map(optional_percent);
-        let cells = [class.label.clone(), class.rows.to_string()];
-        cells.into_iter().chain(shares).collect()
-    })
-}
-
-pub const MISTAKE_HEADER: [&str; 3] = ["True class", "Predicted", "Rows"];
-
-/// The fullest cells off the confusion matrix's diagonal.
-pub fn mistake_rows(figures: &Evaluation) -> impl Iterator<Item = Vec<String>> {
-    let mut mistakes = Vec::new();
-    for (truth, counts) in figures.confusion.iter().enumerate() {
-        let cells = counts.iter().enumerate();
-        let wrong = cells.filter(|&(predicted, &rows)| predicted != truth && rows > 0);
-        mistakes.extend(wrong.map(|(predicted, &rows)| (Reverse(rows), truth, predicted)));
-    }
-    mistakes.sort_unstable();
-    let label = |class: usize| figures.classes[class].label.clone();
-    (mistakes.into_iter().take(MISTAKES_SHOWN))
-        .map(move |(rows, truth, guess)| vec![label(truth), label(guess), rows.0.to_string()])
 }
 
 fn confusion(figures: &Evaluation) -> String {

@@ -2,7 +2,7 @@
 //!
 //! Pixels are listed column by column. Read line by line, the digits would be mirror images.
 
-use super::{GREY_28, Pictures};
+use super::pictures::{GREY_28, Pictures};
 use crate::Result;
 use crate::benchmarks::content::Content;
 

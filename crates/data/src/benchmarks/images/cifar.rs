@@ -1,6 +1,6 @@
 //! CIFAR-10's binary batches: records of a label, then the red, green and blue planes.
 
-use super::{COLOUR_32, Pictures, check_labels};
+use super::pictures::{COLOUR_32, Pictures, check_labels};
 use crate::Result;
 use crate::benchmarks::content::Content;
 

@@ -1,7 +1,7 @@
 //! The IDX format of MNIST: two zero bytes, a type, a count of dimensions, each dimension as a
 //! big-endian `u32`, then the values.
 
-use super::{GREY_28, Pictures, check_labels};
+use super::pictures::{GREY_28, Pictures, check_labels};
 use crate::Result;
 use crate::benchmarks::content::Content;
 

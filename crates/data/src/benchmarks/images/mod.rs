@@ -5,24 +5,15 @@ mod cifar;
 mod decoded;
 mod idx;
 mod mat;
+mod pictures;
 mod svhn;
 
 pub(super) use decoded::Decoded;
+pub(super) use pictures::GREY_28;
 
+use self::pictures::{COLOUR_32, Pictures};
 use super::content::Content;
 use crate::{ImageShape, Result};
-
-pub(super) const GREY_28: ImageShape = ImageShape {
-    height: 28,
-    width: 28,
-    channels: 1,
-};
-
-const COLOUR_32: ImageShape = ImageShape {
-    height: 32,
-    width: 32,
-    channels: 3,
-};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Format {
@@ -38,13 +29,6 @@ enum Depth {
     Byte = 1,
     /// A little-endian `f32`.
     Float = 4,
-}
-
-/// Images one after another, in their format's [`Depth`].
-#[derive(Default)]
-struct Pictures {
-    labels: Vec<u8>,
-    pixels: Vec<u8>,
 }
 
 impl Format {
@@ -98,15 +82,5 @@ impl Format {
             }?;
         }
         Ok((pictures, train_rows))
-    }
-}
-
-/// Refuses a file whose labels are not all of the ten classes 0 to 9.
-fn check_labels(file: &Content, labels: impl Iterator<Item = u8>) -> Result<()> {
-    match labels.zip(1..).find(|&(label, _)| label > 9) {
-        None => Ok(()),
-        Some((label, number)) => Err(file.malformed(format!(
-            "label number {number} is {label}, and the classes are 0 to 9"
-        ))),
     }
 }

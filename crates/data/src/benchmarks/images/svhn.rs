@@ -3,7 +3,8 @@
 
 use matfile::NumericData;
 
-use super::{COLOUR_32, Pictures, mat};
+use super::mat;
+use super::pictures::{COLOUR_32, Pictures};
 use crate::Result;
 use crate::benchmarks::content::Content;
 

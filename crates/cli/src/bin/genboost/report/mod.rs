@@ -1,13 +1,16 @@
 //! The page that `evaluate --report` writes. It has no script, and loads nothing.
 
+mod html;
 mod plots;
+pub mod tables;
 
 use std::path::Path;
 
 use genboost::{Evaluation, Importance, Model};
 use html_escape::encode_text;
 
-use crate::evaluate::{
+use self::html::{header_row, row, section, table};
+use self::tables::{
     CLASS_HEADER, MISTAKE_HEADER, MOST_CLASSES_IN_MATRIX, class_rows, mistake_rows,
 };
 use crate::input::{self, Subject};
@@ -72,11 +75,6 @@ pub fn page(
     )
 }
 
-/// `about` and `body` are HTML.
-fn section(title: &str, about: &str, body: &str) -> String {
-    format!("<section><h2>{title}</h2><p>{about}</p>{body}</section>\n")
-}
-
 fn headline(figures: &Evaluation) -> String {
     let [low, high] = figures.accuracy_interval.map(percent);
     format!(
@@ -92,29 +90,6 @@ fn headline(figures: &Evaluation) -> String {
         figures.log_loss,
         percent(figures.calibration_error),
     )
-}
-
-fn header_row<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    let cell = |name| format!(r#"<th scope="col">{}</th>"#, encode_text(name));
-    let cells: String = names.into_iter().map(cell).collect();
-    format!("<thead><tr>{cells}</tr></thead>")
-}
-
-/// `name` is the user's text, and `cells` are HTML.
-fn row(name: &str, cells: &str) -> String {
-    format!(
-        "<tr><th scope=\"row\">{}</th>{cells}</tr>\n",
-        encode_text(name)
-    )
-}
-
-fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let cell = |text: &String| format!("<td>{}</td>", encode_text(text));
-    let rows: String = rows
-        .map(|cells| row(&cells[0], &String::from_iter(cells[1..].iter().map(cell))))
-        .collect();
-    let header = header_row(header.iter().copied());
-    format!(r#"<div class="scroll"><table>{header}<tbody>{rows}</tbody></table></div>"#)
 }
 
 fn importance_section(importance: &Importance) -> String {

@@ -5,7 +5,7 @@ use genboost::chart::{Axis, Chart, Stroke};
 use genboost::recipe::RoundScore;
 use html_escape::encode_text;
 
-use super::section;
+use super::html::section;
 use crate::output::{count, percent};
 
 const SIZE: (f64, f64) = (390.0, 240.0);
