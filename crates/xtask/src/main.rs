@@ -18,9 +18,9 @@ Usage: cargo xtask COMMAND
 
 Commands, each of which first sets up what is missing:
   reproduce [ARGS]       Train the paper's methods and print its tables (see `reproduce --help`)
-  test [ARGS]            Run the tests; ARGS go to `cargo test --workspace`
+  test [ARGS]            Run `cargo test --workspace ARGS`; without ARGS, then XGBoost's tests
   bench [NAME] [ARGS]    Time genboost beside its peers (see docs/performance.md)
-  install --root DIR     Put the programs in DIR/bin
+  install --root DIR     Put release builds of the programs in DIR/bin
   python SCRIPT [ARGS]   Run a Python script that imports torch, numpy or xgboost
   setup                  Only set up libtorch and XGBoost
 

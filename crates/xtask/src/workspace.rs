@@ -1,8 +1,8 @@
 //! The checkout once it is set up, and the one way in which cargo is run on it.
 //!
 //! Cargo compiles a dependency again for each profile and each set of features. So every command
-//! uses the dev profile and resolves features as plain `cargo test` does: over the whole workspace,
-//! dev-dependencies included.
+//! but `install` uses the dev profile's dependencies, and resolves features as plain `cargo test`
+//! does: over the whole workspace, dev-dependencies included.
 
 use std::env;
 use std::path::{self, Path, PathBuf};
@@ -46,7 +46,10 @@ impl Workspace {
         };
         workspace.libtorch.on_change(&workspace.root, || {
             eprintln!("libtorch has changed, so its bindings will be compiled again");
-            run(workspace.cargo().args(["clean", "--package", "torch-sys"]))
+            ["dev", "release"].into_iter().try_for_each(|profile| {
+                let clean = ["clean", "--package", "torch-sys", "--profile", profile];
+                run(workspace.cargo().args(clean))
+            })
         })?;
         Ok(workspace)
     }
@@ -81,6 +84,17 @@ impl Workspace {
             .args(["build", "--workspace", "--bin", program, "--test", "xtask"])
             .args(["--features", "genboost/torch"]))?;
         Ok(path)
+    }
+
+    /// As [`Self::build`], in the release profile, which optimises every dependency.
+    pub fn build_release(&self, program: &str) -> Result<PathBuf> {
+        let this = env::current_exe()?;
+        let target = this.ancestors().nth(2).context("no target folder")?;
+        run(self
+            .cargo()
+            .args(["build", "--workspace", "--bin", program, "--release"])
+            .args(["--features", "genboost/torch"]))?;
+        Ok(target.join("release").join(program))
     }
 }
 

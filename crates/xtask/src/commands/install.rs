@@ -21,7 +21,7 @@ pub fn run(args: &[OsString]) -> Result<()> {
 
     let workspace = Workspace::prepare()?;
     for program in PROGRAMS {
-        let (built, installed) = (workspace.build(program)?, bin.join(program));
+        let (built, installed) = (workspace.build_release(program)?, bin.join(program));
         replace(&installed, |draft| fs::copy(built, draft).map(drop))?;
         eprintln!("Installed {}", installed.display());
     }

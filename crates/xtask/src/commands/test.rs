@@ -4,14 +4,20 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-use crate::support::hand_over;
+use crate::support;
 use crate::workspace::Workspace;
 
 pub fn run(args: &[OsString]) -> Result<()> {
-    hand_over(
-        Workspace::prepare()?
-            .cargo()
-            .args(["test", "--workspace"])
-            .args(args),
-    )
+    let workspace = Workspace::prepare()?;
+    let test = || {
+        let mut cargo = workspace.cargo();
+        cargo.args(["test", "--workspace"]);
+        cargo
+    };
+    if !args.is_empty() || workspace.xgboost.is_err() {
+        return support::hand_over(test().args(args));
+    }
+    support::run(&mut test())?;
+    // The tests that need only XGBoost are marked as ignored, and have it in their names.
+    support::hand_over(test().args(["--tests", "--", "--ignored", "xgboost"]))
 }

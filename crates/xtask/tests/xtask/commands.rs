@@ -21,6 +21,19 @@ fn test_runs_cargo_in_the_environment_of_a_plain_cargo_test() {
 }
 
 #[test]
+fn the_tests_that_need_xgboost_run_only_where_it_is_set_up() {
+    let sandbox = Sandbox::new();
+    let runs = || ["cargo test", "--ignored xgboost"].map(|text| sandbox.calls(text).len());
+    finish(
+        sandbox.xtask(&["test"]).env("GENBOOST_XGBOOST", "absent"),
+        0,
+    );
+    assert_eq!(runs(), [1, 0]);
+    finish(&mut sandbox.xtask(&["test"]), 0);
+    assert_eq!(runs(), [3, 1]);
+}
+
+#[test]
 fn install_copies_the_programs_and_links_xgboost() {
     let sandbox = Sandbox::new();
     finish(&mut sandbox.xtask(&["install", "--root", "my root"]), 0);
@@ -29,7 +42,7 @@ fn install_copies_the_programs_and_links_xgboost() {
     for program in ["my root/bin/genboost", "my root/bin/reproduce"] {
         finish(Command::new(sandbox.path(program)).env_clear(), 7);
     }
-    assert!(sandbox.calls("--bin genboost")[0].contains("--features genboost/torch"));
+    assert!(sandbox.calls("--bin genboost")[0].contains("--release --features genboost/torch"));
     let link = fs::read_link(sandbox.path("my root/lib/genboost/libxgboost.so")).unwrap();
     assert_eq!(link, sandbox.path(XGBOOST));
 }
@@ -51,7 +64,7 @@ fn python_sees_the_cache_and_must_match_its_wheel() {
 #[test]
 fn bench_hands_its_script_the_program_and_the_arguments() {
     let sandbox = Sandbox::new();
-    let program = sandbox.path("my target/bench");
+    let program = sandbox.path("my target/debug/bench");
     for (args, script) in [
         (&["bench", "-x"][..], "dense"),
         (&["bench", "gpu", "-x"], "gpu"),

@@ -64,9 +64,9 @@ fn the_bindings_are_rebuilt_only_when_libtorch_moves() {
     let sandbox = Sandbox::new();
     for (cache, cleanings) in [("one", 0), ("one", 0), ("two", 1), ("two", 1)] {
         finish(sandbox.xtask(&["setup"]).env("GENBOOST_CACHE", cache), 0);
-        assert_eq!(
-            sandbox.calls("cargo clean --package torch-sys").len(),
-            cleanings
-        );
+        for profile in ["dev", "release"] {
+            let clean = format!("cargo clean --package torch-sys --profile {profile}");
+            assert_eq!(sandbox.calls(&clean).len(), cleanings);
+        }
     }
 }

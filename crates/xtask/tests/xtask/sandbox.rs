@@ -15,8 +15,12 @@ impl Sandbox {
     pub fn new() -> Self {
         let sandbox = Self(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
         fs::create_dir_all(sandbox.path("my checkout/crates/xtask")).unwrap();
-        fs::create_dir(sandbox.path("my target")).unwrap();
-        fs::hard_link(env!("CARGO_BIN_EXE_xtask"), sandbox.path("my target/xtask")).unwrap();
+        fs::create_dir_all(sandbox.path("my target/debug")).unwrap();
+        fs::hard_link(
+            env!("CARGO_BIN_EXE_xtask"),
+            sandbox.path("my target/debug/xtask"),
+        )
+        .unwrap();
         sandbox
     }
 
@@ -33,7 +37,7 @@ impl Sandbox {
     /// `xtask`, with the environment that `cargo xtask` would give it.
     pub fn xtask(&self, args: &[&str]) -> Command {
         let mocks = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mocks");
-        let mut command = Command::new(self.path("my target/xtask"));
+        let mut command = Command::new(self.path("my target/debug/xtask"));
         command
             .args(args)
             .current_dir(self.path(""))
