@@ -2,36 +2,46 @@
 
 use std::env;
 
-use crate::sandbox::{Finished, Sandbox, TINY, assert_has};
+use crate::sandbox::{Finished, Line, Sandbox, TINY, assert_has};
 
-/// Trains every cell whose data is at hand: without GENBOOST_DATA, the generated sets.
-#[test]
-fn the_smoke_scale_fills_every_cell_that_has_data() {
-    let sandbox = Sandbox::new();
-    let mut command = sandbox.command("--scale smoke --out out");
-    command.env_remove("GENBOOST_XGBOOST");
-    let settings = [
+const GENERATED: [&str; 4] = ["sim1", "sim2", "sim3", "convex-generated"];
+
+/// Runs the smoke scale with this machine's XGBoost and data.
+fn run_smoke_on_machine(sandbox: &Sandbox, flags: &str) {
+    let mut command = sandbox.command(&format!("--scale smoke --out out {flags}"));
+    for name in [
         "GENBOOST_DATA",
         "GENBOOST_XGBOOST",
         "GENBOOST_CACHE",
         "XDG_CACHE_HOME",
         "HOME",
-    ];
-    command.envs(
-        settings
-            .into_iter()
-            .filter_map(|name| Some((name, env::var_os(name)?))),
-    );
+    ] {
+        match env::var_os(name) {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
     let finished = Finished::of(&mut command);
+    assert_eq!(finished.code, Some(0), "{}", finished.stderr);
+}
+
+fn is_filled(line: &Line) -> bool {
+    line["accuracy"].parse::<f64>().is_ok()
+}
+
+#[test]
+fn the_smoke_scale_fills_every_cell_that_has_data() {
+    let sandbox = Sandbox::new();
+    let finished = sandbox.run("--scale smoke --out out");
     assert_eq!(finished.code, Some(0), "{}", finished.stderr);
 
     let lines = sandbox.lines();
     assert_eq!(lines.len(), 10 * (3 + 12) + 3 * 5 + 2 * 3);
     for line in &lines {
-        let generated = line["dataset"].starts_with("sim") || line["dataset"] == "convex-generated";
+        let generated = GENERATED.contains(&&*line["dataset"]);
         let excused = line["note"].contains("XGBoost is not available")
             || (line["note"].contains("the data was not found") && !generated);
-        assert_ne!(line["accuracy"].parse::<f64>().is_ok(), excused, "{line:?}");
+        assert_ne!(is_filled(line), excused, "{line:?}");
         assert_eq!((&*line["scale"], &*line["reduced"]), ("smoke", "true"));
     }
     assert_eq!(
@@ -45,6 +55,40 @@ fn the_smoke_scale_fills_every_cell_that_has_data() {
     }
     assert_has(&finished.stdout, "† Narrowed to 8 channels");
     assert_eq!(sandbox.run("report --out out --check").code, Some(0));
+}
+
+#[test]
+#[ignore = "needs XGBoost"]
+fn xgboost_fills_its_cells() {
+    let sandbox = Sandbox::new();
+    run_smoke_on_machine(&sandbox, "--table 1 --method xgboost");
+    for dataset in ["sim1", "sim2", "sim3"] {
+        let line = sandbox.cell(dataset, "xgboost");
+        assert!(is_filled(&line), "{line:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs XGBoost, and letter, connect4, mnist, cifar10 and covtype-sample in GENBOOST_DATA"]
+fn real_data_fills_its_cells() {
+    let datasets = "letter,connect4,mnist,cifar10,covtype-sample,mnist-rot-back-generated";
+    let sandbox = Sandbox::new();
+    run_smoke_on_machine(&sandbox, &format!("--dataset {datasets}"));
+    let lines = sandbox.lines();
+    for dataset in datasets.split(',') {
+        let own = Vec::from_iter(lines.iter().filter(|line| line["dataset"] == dataset));
+        assert!(own.len() >= 10, "{dataset}");
+        assert!(own.iter().copied().all(is_filled), "{own:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs letter and mnist in GENBOOST_DATA"]
+fn real_data_fills_the_page_of_bounds() {
+    let sandbox = Sandbox::new();
+    run_smoke_on_machine(&sandbox, "--table bounds");
+    let bounds = sandbox.read("out/bounds/bounds.md");
+    assert!(!bounds.contains("Not run"), "{bounds}");
 }
 
 #[test]

@@ -1,5 +1,5 @@
 //! `--on slurm`. The tests that need a cluster run under `.ci/with-slurm`, which starts a private
-//! one, and are skipped elsewhere.
+//! one.
 
 use std::process::Command;
 use std::thread::sleep;
@@ -11,12 +11,10 @@ use crate::sandbox::{Finished, Sandbox, TINY, assert_has};
 /// Slurm would read `%j` and the backslash as parts of a pattern, and a shell the rest.
 const AWKWARD_FOLDERS: [&str; 2] = ["it's 100%j $HOME", r"back\slash %j"];
 
-fn has_cluster() -> bool {
-    let present = env::var_os("GENBOOST_TEST_SLURM").is_some();
-    if !present {
-        eprintln!("skipped: run under .ci/with-slurm");
-    }
-    present
+/// These tests hold and cancel jobs, so they must not reach a cluster that people use.
+fn assert_private_cluster() {
+    let private = env::var_os("GENBOOST_TEST_SLURM").is_some();
+    assert!(private, "run this under .ci/with-slurm");
 }
 
 fn slurm(program: &str, arguments: &str) -> String {
@@ -60,10 +58,9 @@ fn wait_for(jobs: &[&str]) {
 }
 
 #[test]
+#[ignore = "needs the Slurm cluster of .ci/with-slurm"]
 fn with_a_job_cancelled_and_the_command_repeated_the_tables_equal_those_of_a_local_run() {
-    if !has_cluster() {
-        return;
-    }
+    assert_private_cluster();
     let experiment = TINY.replace("width = 8", "width = [8, 12]\nseeds = 2");
     let (sandbox, out) = (Sandbox::with_experiment(&experiment), AWKWARD_FOLDERS[0]);
     let first = submit(&sandbox, out, "--sbatch=--hold");
@@ -100,10 +97,9 @@ fn with_a_job_cancelled_and_the_command_repeated_the_tables_equal_those_of_a_loc
 }
 
 #[test]
+#[ignore = "needs the Slurm cluster of .ci/with-slurm"]
 fn jobs_get_the_resources_that_were_asked_for() {
-    if !has_cluster() {
-        return;
-    }
+    assert_private_cluster();
     let (sandbox, out) = (Sandbox::with_experiment(TINY), AWKWARD_FOLDERS[1]);
     let flags =
         "--method std --partition long --time 30 --memory 1GiB --gpus 1 --threads 2 --jobs 1";

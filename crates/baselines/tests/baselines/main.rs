@@ -8,7 +8,7 @@ mod inputs;
 mod networks;
 mod xgboost;
 
-use genboost_baselines::{Ensemble, Error, XgBoost};
+use genboost_baselines::Ensemble;
 use ndarray::{Array1, Array2};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -31,15 +31,4 @@ fn labels_by_round(model: &dyn Ensemble, x: &Array2<f32>) -> Vec<Array1<usize>> 
         .classify_by_round(x.view(), &mut |labels| rounds.push(labels))
         .unwrap();
     rounds
-}
-
-/// XGBoost is optional, so its tests are skipped without it. A broken one fails them.
-fn xgboost_version() -> Option<String> {
-    match XgBoost::version() {
-        Err(error @ Error::XgBoostNotFound { .. }) => {
-            eprintln!("skipped: {error}");
-            None
-        }
-        version => Some(version.unwrap()),
-    }
 }

@@ -1,12 +1,16 @@
 use std::process::Command;
 use std::{env, thread};
 
-use genboost_baselines::{Ensemble, XgBoostParams};
+use genboost_baselines::{Ensemble, XgBoost, XgBoostParams};
 use linfa::prelude::{Dataset, Fit, Predict};
 use ndarray::{Array1, Array2};
 use serde_json::{Value, from_value};
 
-use crate::{bands, labels_by_round, xgboost_version};
+use crate::{bands, labels_by_round};
+
+fn version() -> String {
+    XgBoost::version().unwrap_or_else(|error| panic!("{error}"))
+}
 
 fn rows(value: &Value) -> Array2<f32> {
     from_value::<Vec<[f32; 4]>>(value.clone()).unwrap().into()
@@ -17,15 +21,10 @@ fn labels(value: &Value) -> Array1<usize> {
 }
 
 #[test]
+#[ignore = "needs XGBoost 3.2.0"]
 fn every_round_matches_the_python_package() {
     let reference: Value = serde_json::from_str(include_str!("../fixtures/xgboost.json")).unwrap();
-    if xgboost_version().is_none_or(|version| reference["version"] != version) {
-        eprintln!(
-            "skipped: the reference is from XGBoost {}",
-            reference["version"]
-        );
-        return;
-    }
+    assert_eq!(reference["version"], version());
     let mut params = XgBoostParams::default();
     params.trees = from_value(reference["trees"].clone()).unwrap();
     params.depth = from_value(reference["depth"].clone()).unwrap();
@@ -46,10 +45,8 @@ fn every_round_matches_the_python_package() {
 }
 
 #[test]
+#[ignore = "needs XGBoost"]
 fn fits_that_run_at_once_agree() {
-    if xgboost_version().is_none() {
-        return;
-    }
     let (x, y) = bands(500, 3, 0);
     let (test_x, _) = bands(500, 3, 1);
     let mut params = XgBoostParams::default();
@@ -66,14 +63,15 @@ fn fits_that_run_at_once_agree() {
     );
 }
 
-/// The library is found once a process, so this runs the test above in another.
+/// The library is found once a process, so this runs a test that needs it in another.
 #[test]
 fn a_missing_library_says_what_to_do() {
     let output = Command::new(env::current_exe().unwrap())
-        .args(["fits_that_run_at_once_agree", "--nocapture"])
+        .args(["every_round_matches", "--ignored", "--nocapture"])
         .env("GENBOOST_XGBOOST", "no such folder/libxgboost.so")
         .output()
         .unwrap();
+    assert!(!output.status.success());
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(
         message.contains("no such folder/libxgboost.so"),

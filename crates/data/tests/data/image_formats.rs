@@ -200,12 +200,10 @@ fn a_file_under_anothers_name_is_refused() {
     assert_says(&error, &["covtype.data", "a copy of connect4/games"]);
 }
 
-/// Checked only if `GENBOOST_FORMATS` names a folder with these samples of the real data.
 #[test]
+#[ignore = "needs these samples in the folder GENBOOST_FORMATS"]
 fn samples_of_the_real_files_load() {
-    let Some(dir) = env::var_os("GENBOOST_FORMATS").map(PathBuf::from) else {
-        return;
-    };
+    let dir = PathBuf::from(env::var_os("GENBOOST_FORMATS").expect("GENBOOST_FORMATS is set"));
     let svhn = ["train_32x32.mat", "test_32x32.mat"];
     let rot_back = "mnist_rot_back_image_sample60.amat";
     for (benchmark, sample, names, rows) in [

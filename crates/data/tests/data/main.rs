@@ -14,7 +14,7 @@ mod image_formats;
 #[cfg(feature = "benchmarks")]
 mod publishers;
 #[cfg(feature = "benchmarks")]
-mod real;
+mod real_data;
 mod rows;
 mod scaling;
 #[cfg(feature = "benchmarks")]

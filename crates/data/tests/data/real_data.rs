@@ -1,48 +1,49 @@
-//! The publishers' files. Each is checked only if `GENBOOST_DATA` is set and it is at hand.
+//! The publishers' files have the paper's sizes.
 
-use std::time::Instant;
+use genboost_data::{Benchmark, Sample, Store};
 
-use genboost_data::{Benchmark, Error, Sample, Store};
+fn assert_sizes(benchmark: Benchmark, train: usize, test: usize, inputs: usize) {
+    let store = Store::from_env().with_offline(true);
+    let data = (store.load(benchmark, Sample::all())).unwrap_or_else(|error| panic!("{error}"));
+    assert!(data.fingerprint.matches_manifest);
+    assert_eq!((data.train.len(), data.test.len()), (train, test));
+    let counts = store.counts(benchmark).unwrap();
+    assert_eq!((counts.train_rows, counts.test_rows), (train, test));
+    assert_eq!(counts.classes, data.classes);
+    for rows in [&data.train, &data.test] {
+        assert!((0..data.classes).all(|class| rows.labels().iter().any(|&c| c == class)));
+    }
+    let scaler = benchmark.scaling().fit(data.train.features()).unwrap();
+    let scaled = scaler.transform(data.test.features()).unwrap();
+    assert_eq!(scaled.dim(), (test, inputs));
+}
+
+/// A test for each benchmark, as few machines have them all.
+macro_rules! sizes {
+    ($($name:ident: $benchmark:ident, $train:literal, $test:literal, $inputs:literal;)*) => {$(
+        #[test]
+        #[ignore = "needs its files in GENBOOST_DATA"]
+        fn $name() {
+            assert_sizes(Benchmark::$benchmark, $train, $test, $inputs);
+        }
+    )*};
+}
+
+sizes! {
+    letter: Letter, 15_000, 5_000, 16;
+    connect4: Connect4, 54_045, 13_512, 126;
+    full_covtype: CovType, 464_809, 116_203, 54;
+    covtype_sample: CovTypeSample, 74_369, 18_593, 54;
+    mnist: Mnist, 60_000, 10_000, 784;
+    fashion_mnist: FashionMnist, 60_000, 10_000, 784;
+    cifar10: Cifar10, 50_000, 10_000, 3072;
+    svhn: Svhn, 73_257, 26_032, 3072;
+    convex: Convex, 8_000, 50_000, 784;
+    mnist_rot_back_image: MnistRotBackImage, 12_000, 50_000, 784;
+    mnist_rot_back_generated: MnistRotBackGenerated, 12_000, 50_000, 784;
+}
 
 #[test]
-fn real_files_have_the_papers_sizes() {
-    if std::env::var_os("GENBOOST_DATA").is_none() {
-        return;
-    }
-    let store = Store::from_env().with_offline(true);
-    for (benchmark, train, test, inputs) in [
-        (Benchmark::Letter, 15_000, 5_000, 16),
-        (Benchmark::Connect4, 54_045, 13_512, 126),
-        (Benchmark::CovType, 464_809, 116_203, 54),
-        (Benchmark::CovTypeSample, 74_369, 18_593, 54),
-        (Benchmark::Mnist, 60_000, 10_000, 784),
-        (Benchmark::FashionMnist, 60_000, 10_000, 784),
-        (Benchmark::Cifar10, 50_000, 10_000, 3072),
-        (Benchmark::Svhn, 73_257, 26_032, 3072),
-        (Benchmark::Convex, 8_000, 50_000, 784),
-        (Benchmark::MnistRotBackImage, 12_000, 50_000, 784),
-        (Benchmark::ConvexGenerated, 8_000, 50_000, 784),
-        (Benchmark::MnistRotBackGenerated, 12_000, 50_000, 784),
-    ] {
-        let start = Instant::now();
-        let data = match store.load(benchmark, Sample::all()) {
-            Err(Error::Missing { .. }) => {
-                println!("{benchmark}: absent, not checked");
-                continue;
-            }
-            result => result.unwrap(),
-        };
-        println!("{benchmark}: loaded in {:.2?}", start.elapsed());
-        assert!(data.fingerprint.matches_manifest, "{benchmark}");
-        assert_eq!((data.train.len(), data.test.len()), (train, test));
-        let counts = store.counts(benchmark).unwrap();
-        assert_eq!((counts.train_rows, counts.test_rows), (train, test));
-        assert_eq!(counts.classes, data.classes);
-        for rows in [&data.train, &data.test] {
-            assert!((0..data.classes).all(|class| rows.labels().iter().any(|&c| c == class)));
-        }
-        let scaler = benchmark.scaling().fit(data.train.features()).unwrap();
-        let scaled = scaler.transform(data.test.features()).unwrap();
-        assert_eq!(scaled.dim(), (test, inputs));
-    }
+fn the_stand_in_for_convex_has_its_sizes() {
+    assert_sizes(Benchmark::ConvexGenerated, 8_000, 50_000, 784);
 }

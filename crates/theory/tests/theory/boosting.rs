@@ -1,5 +1,6 @@
 //! P7 to P9: *Generalized Boosting*.
 
+use genboost_theory::strategies::{boosting_bound, table};
 use genboost_theory::{
     BoostingBound, Descent, LossConstants, Rate, Round, Schedule, SigmoidBlocks, WeakLearning,
 };
@@ -8,7 +9,6 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::seeded;
-use crate::strategies::{boosting_bound, table};
 
 /// The norm of cross-entropy's gradient, and its curvature along `direction`, by finite differences.
 fn cross_entropy_slopes(scores: &Array1<f64>, direction: &Array1<f64>) -> (f64, f64) {

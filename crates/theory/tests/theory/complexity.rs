@@ -1,11 +1,11 @@
 //! P10: Rademacher complexities.
 
+use genboost_theory::strategies::{log_count, table};
 use genboost_theory::{Behaviours, FiniteClass, Stumps, TreeShape, Trees};
 use ndarray::Array2;
 use proptest::prelude::*;
 
 use crate::seeded;
-use crate::strategies::{log_count, table};
 
 /// Every stump's values on the rows: each threshold of each feature, with either side labelled 1.
 fn all_stumps(rows: &Array2<f64>) -> Array2<f64> {

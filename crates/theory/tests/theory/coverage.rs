@@ -3,6 +3,7 @@
 //! The ensemble and vote bounds are too loose for a simulation to expose a wrong constant.
 //! The reference values do that.
 
+use genboost_theory::strategies::table;
 use genboost_theory::{
     Behaviours, Bound, DirichletVote, EnsembleBound, HoldOut, Margins, PacBayes, Result, Stumps,
     dirichlet_kl, vote_kl,
@@ -14,7 +15,6 @@ use rand_chacha::ChaCha8Rng;
 use statrs::distribution::{Binomial, Discrete};
 
 use crate::seeded;
-use crate::strategies::table;
 
 const POINTS: usize = 40;
 const VOTERS: usize = 6;

@@ -2,12 +2,12 @@
 
 use genboost_theory::DeepBoostObjective::{self, CompositeSum, Logistic, Sum};
 use genboost_theory::DeepBoostStep;
+use genboost_theory::strategies::{labelled_scores, log_uniform};
 use ndarray::{Array1, Array2};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use crate::seeded;
-use crate::strategies::{labelled_scores, log_uniform};
 
 /// The mean row loss, and every row's weights.
 fn evaluate(

@@ -1,5 +1,6 @@
 //! Sample sizes, and choices paid for by a union bound.
 
+use genboost_theory::strategies::{labelled_scores, margin_bound};
 use genboost_theory::{
     Error, HoldOut, MarginBound, Margins, SampleSize, best_margin, delta_share, geometric_grid,
     round_up_to_grid, samples_needed,
@@ -7,7 +8,6 @@ use genboost_theory::{
 use proptest::prelude::*;
 
 use crate::seeded;
-use crate::strategies::{labelled_scores, margin_bound};
 
 proptest! {
     #![proptest_config(seeded(128))]

@@ -1,7 +1,6 @@
 //! The properties P1 to P13 of docs/theory.md, the inverse questions, and inputs at the extremes.
 #![allow(clippy::unwrap_used, reason = "a helper that panics fails its test")]
 
-use genboost_theory::*;
 use proptest::test_runner::{Config, RngSeed};
 
 /// Asserts `low <= high` up to rounding.
@@ -22,9 +21,6 @@ mod extremes;
 mod inverse;
 mod margin_bounds;
 mod pac_bayes;
-// Included as source, so that these tests run without the feature and its users do not rebuild.
-#[path = "../../src/strategies.rs"]
-mod strategies;
 
 fn seeded(cases: u32) -> Config {
     Config {

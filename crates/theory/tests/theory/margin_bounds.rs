@@ -1,10 +1,10 @@
 //! P1 to P6: margins, and the theorems of Kuznetsov, Mohri and Syed.
 
+use genboost_theory::strategies::{ensemble_bound, labelled_scores, log_count, margin_bound};
 use genboost_theory::{Bound, EnsembleBound, MarginBound, Margins, Result, mixture_complexity};
 use proptest::prelude::*;
 
 use crate::seeded;
-use crate::strategies::{ensemble_bound, labelled_scores, log_count, margin_bound};
 
 fn ensemble(classes: u64, margin: f64, samples: u64, families: u64) -> EnsembleBound {
     EnsembleBound {

@@ -1,11 +1,11 @@
 //! P11: the hold-out bound and the PAC-Bayes bounds.
 
+use genboost_theory::strategies::{hold_out, log_uniform, loss, pac_bayes};
 use genboost_theory::{HoldOut, PacBayes, dirichlet_kl, hoeffding, kl_inverse, vote_kl};
 use proptest::prelude::*;
 use statrs::distribution::{Binomial, DiscreteCDF};
 
 use crate::seeded;
-use crate::strategies::{hold_out, log_uniform, loss, pac_bayes};
 
 proptest! {
     #![proptest_config(seeded(256))]
