@@ -112,7 +112,7 @@ fn the_users_own_libraries_need_no_python() {
     let own = sandbox.path("own");
     assert_eq!(
         sandbox.calls(&format!("LIBTORCH={} ", own.display())).len(),
-        1
+        2
     );
     assert_eq!(fs::read_link(sandbox.path(LINK)).unwrap(), own);
 }
