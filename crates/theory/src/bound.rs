@@ -1,8 +1,10 @@
 //! What a formula returns: a guarantee, or a paper's printed value that is not one.
 
+use std::fmt;
+
 use serde::Serialize;
 
-use crate::error::{Result, representable};
+use crate::error::{Result, non_negative, representable};
 
 /// The name of the term that [`Bound::gap`] leaves out.
 pub(crate) const LOSS: &str = "empirical loss";
@@ -37,12 +39,28 @@ pub struct Bound {
 }
 
 impl Bound {
-    /// A bound on a probability of error.
-    pub(crate) fn on_error(name: &'static str, terms: Terms) -> Result<Self> {
-        Self::against(1.0, name, terms)
+    /// A bound on a probability of error, from its named terms. Their sum must be finite and not
+    /// negative. That it holds is for the caller to prove.
+    ///
+    /// ```
+    /// use genboost_theory::{Bound, hoeffding};
+    ///
+    /// let terms = [("empirical loss", 0.04), ("confidence", hoeffding(5000, 0.05)?)];
+    /// let bound = Bound::on_error("Hoeffding", &terms)?;
+    /// assert_eq!(bound.to_string(), "Hoeffding: 0.0574 = 0.0400 (empirical loss) + 0.0173 (confidence)");
+    /// # Ok::<(), genboost_theory::Error>(())
+    /// ```
+    pub fn on_error(name: &'static str, terms: &[(&'static str, f64)]) -> Result<Self> {
+        let bound = Self::against(1.0, name, terms)?;
+        non_negative(name, bound.total).map(|_| bound)
     }
 
-    pub(crate) fn against(trivial: f64, name: &'static str, terms: Terms) -> Result<Self> {
+    /// A bound on any quantity that is known to be at most `trivial` without any data.
+    pub fn against(
+        trivial: f64,
+        name: &'static str,
+        terms: &[(&'static str, f64)],
+    ) -> Result<Self> {
         let (terms, total) = add_up(name, terms)?;
         Ok(Self {
             name,
@@ -54,7 +72,9 @@ impl Bound {
         })
     }
 
-    pub(crate) fn derived(self) -> Self {
+    /// Marks its form as not peer reviewed.
+    #[must_use]
+    pub fn derived(self) -> Self {
         Self {
             derived_here: true,
             ..self
@@ -101,6 +121,22 @@ impl Bound {
     /// Whether this form was derived for this project, and so is not peer reviewed.
     pub fn is_derived_here(&self) -> bool {
         self.derived_here
+    }
+}
+
+impl fmt::Display for Term {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:.4} ({})", self.value, self.name)
+    }
+}
+
+/// One line. The total is rounded up, so that the printed number is still a bound.
+impl fmt::Display for Bound {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let total = ((self.total * 1e4).ceil() / 1e4).min(f64::MAX);
+        let vacuous = if self.vacuous { " (vacuous)" } else { "" };
+        let terms = Vec::from_iter(self.terms.iter().map(Term::to_string)).join(" + ");
+        write!(out, "{}: {total:.4}{vacuous} = {terms}", self.name)
     }
 }
 

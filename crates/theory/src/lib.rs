@@ -74,6 +74,8 @@ pub use head::{GaussianHead, NormBoundedHead, gaussian_head_loss};
 pub use hold_out::HoldOut;
 pub use margin::{Margins, margin};
 pub use margin_bound::MarginBound;
+/// The version of ndarray that this crate takes.
+pub use ndarray;
 pub use pac_bayes::{DirichletVote, PacBayes, dirichlet_kl, kl_inverse, vote_kl};
 pub use sample_size::{SampleSize, samples_needed};
 pub use schedule::{Rate, Schedule};
