@@ -4,8 +4,9 @@ use anyhow::{Result, ensure};
 use genboost_data::{Benchmark, Error, Rows, Sample, Scaling, Store};
 
 use crate::data_command::download_display;
+use crate::study::layout::LAYOUT;
 use crate::study::manifest::{Counts, Source};
-use crate::study::run::{Run, Stage};
+use crate::study::run::{Learner, Run, Stage};
 
 /// The share of the training rows that a search run is scored on.
 pub const HOLD_OUT: f64 = 0.2;
@@ -55,7 +56,7 @@ pub fn find(dataset: &str, known: Option<&Source>, download: bool, count: bool) 
     }
 }
 
-/// Scaled rows for one run.
+/// The rows of one run, scaled unless its learner does that by itself.
 pub struct Prepared {
     pub benchmark: Benchmark,
     pub trained: Rows,
@@ -89,9 +90,11 @@ pub fn prepare(run: &Run) -> Result<Prepared> {
         (Stage::Search, train, _) => train.hold_out(HOLD_OUT, run.seed)?,
         (Stage::Final, train, test) => (train, test),
     };
-    let scaling = match run.standardizes() {
-        true => Scaling::Standard,
-        false => benchmark.scaling(),
+    let scaling = match run.learner {
+        Learner::Tuned if LAYOUT.datasets[benchmark.name()].conv => Scaling::Pixels,
+        Learner::Tuned => Scaling::Identity,
+        _ if run.standardizes() => Scaling::Standard,
+        _ => benchmark.scaling(),
     };
     let scaler = scaling.fit(trained.features())?;
     let scale = |rows: Rows| {

@@ -3,8 +3,8 @@
 //! The constants are for one recent x86 core. The time left depends only on their ratios, as it
 //! is scaled by how fast the work has gone so far.
 
-use genboost_boost::recipe::Options;
 use genboost_boost::{Method, Settings, Update};
+use genboost_learn::Options;
 
 use crate::data::HOLD_OUT;
 use crate::fit::{Recipe, Resources, Trees};
@@ -244,12 +244,13 @@ fn typical_of_tuned(options: &Options, shape: Shape) -> Settings {
         false if rows < 30_000 => (384, 2, 20, 4),
         false => (512, 5, (300_000 / rows).max(8), 4),
     };
-    let mut settings = Settings::default();
-    settings.width = options.width.unwrap_or(width);
-    settings.rounds = options.rounds.unwrap_or(rounds).min(100);
-    settings.epochs = options.epochs.unwrap_or(epochs).saturating_mul(networks);
-    settings.batch_size = options.batch_size.unwrap_or(256);
-    settings
+    Settings {
+        width: options.width.unwrap_or(width),
+        rounds: options.rounds.unwrap_or(rounds).min(100),
+        epochs: options.epochs.unwrap_or(epochs).saturating_mul(networks),
+        batch_size: options.batch_size.unwrap_or(256),
+        ..Settings::default()
+    }
 }
 
 fn trees(settings: &Trees, shape: Shape) -> Cost {

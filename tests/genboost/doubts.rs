@@ -60,7 +60,12 @@ fn a_class_that_is_never_predicted_is_named() {
 
 #[test]
 fn a_column_that_gives_the_target_away_is_named() {
-    let leaks: [fn(&[String]) -> String; 3] = [
+    let leaks: [fn(&[String]) -> String; 4] = [
+        |row| match &*row[4] {
+            "elm" => "3.1".to_owned(),
+            "fir" => "3.10".to_owned(),
+            _ => "3.2".to_owned(),
+        },
         |row| format!("sold as {}", row[4]),
         |row| format!("{}{}", row[4].as_bytes()[0], row[3]),
         |row| match &*row[4] {

@@ -103,3 +103,19 @@ fn a_time_limit_cuts_a_round_short_and_one_that_is_not_reached_changes_nothing()
     ran.warns_once(&["time limit ended"]);
     assert_eq!(sandbox.json("evaluate model train")["rows"], 80);
 }
+
+#[test]
+fn a_method_that_only_libtorch_convolves_takes_it_or_is_refused_at_the_start() {
+    let sandbox = Sandbox::new();
+    draw(&sandbox, "train", 6, 0);
+    let fit = format!("{FIT_IMAGES} --method dense-sum --precision f32");
+    let refused = sandbox.refuses(
+        &format!("{fit} --engine cpu"),
+        &["cannot train this method"],
+    );
+    assert!(!refused.stderr.contains("round 1"));
+    match cfg!(feature = "torch") {
+        true => assert_has(&sandbox.ok(&fit).stderr, &["round 2"]),
+        false => drop(sandbox.refuses(&fit, &["needs libtorch"])),
+    }
+}

@@ -10,6 +10,7 @@ mod columns;
 mod coverage;
 mod destinations;
 mod doubts;
+mod embed;
 mod evaluate;
 mod images;
 mod labels;

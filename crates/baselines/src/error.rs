@@ -75,10 +75,13 @@ pub enum Error {
     /// XGBoost reported a failure.
     #[error("XGBoost failed: {0}")]
     XgBoost(String),
-    /// A network could not train or predict.
+    /// A network or a tree could not train or predict.
     #[error(transparent)]
     Network(#[from] genboost_boost::Error),
-    /// linfa gave up, as it does when AdaBoost's first member is no better than guessing.
+    /// AdaBoost has no member to start from.
+    #[error("AdaBoost's first member is no better than guessing")]
+    NoBetterThanGuessing,
+    /// linfa's traits ask for this one.
     #[error(transparent)]
     Linfa(#[from] linfa::Error),
 }

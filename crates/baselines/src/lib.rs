@@ -1,6 +1,6 @@
 //! The classifiers that generalized boosting is compared with.
 //!
-//! - [`AdaBoostParams`] runs SAMME over linfa's trees or over one-hidden-layer networks.
+//! - [`AdaBoostParams`] runs SAMME over trees or over one-hidden-layer networks.
 //! - [`DeepBoostParams`] runs multi-class DeepBoost, which charges each tree for its complexity.
 //! - [`XgBoostParams`] runs the real XGBoost, whose shared library is loaded on first use.
 //!
@@ -28,8 +28,10 @@ mod schema;
 mod xgboost;
 
 pub use adaboost::{AdaBoost, AdaBoostParams};
-pub use deepboost::{Ballot, DeepBoost, DeepBoostParams};
+pub use deepboost::{DeepBoost, DeepBoostParams, Votes};
 pub use ensemble::Ensemble;
 pub use error::{Error, Result};
 pub use genboost_theory::DeepBoostObjective;
+/// The version of ndarray that this crate takes.
+pub use ndarray;
 pub use xgboost::{XgBoost, XgBoostParams};

@@ -1,5 +1,6 @@
 //! The width and the labels of the training rows, and the checks that rest on them.
 
+use genboost_boost::best_class;
 use ndarray::{Array1, ArrayView1, ArrayView2};
 
 use crate::{Error, Result};
@@ -57,14 +58,7 @@ impl Schema {
 
     /// The label of the class with the highest score. A tie goes to the smallest label.
     pub(crate) fn winner<T: PartialOrd>(&self, scores: &[T]) -> usize {
-        let better = |best: usize, class: usize| {
-            if scores[class] > scores[best] {
-                class
-            } else {
-                best
-            }
-        };
-        self.labels[(1..scores.len()).fold(0, better)]
+        self.labels[best_class(scores)]
     }
 }
 

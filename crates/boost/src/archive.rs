@@ -1,6 +1,6 @@
 //! The container of model files: named arrays and JSON entries in one safetensors file.
 //!
-//! The header's one metadata key, `genboost`, holds `{"format": 1, "entries": {…}}`. The tensor
+//! The header's one metadata key, `genboost`, holds `{"format": 2, "entries": {…}}`. The tensor
 //! `checksum` is the SHA-256 of every other byte of the file.
 
 use std::collections::BTreeMap;
@@ -21,8 +21,6 @@ use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 
-/// The latest format of any kind of file. A file states the first one that can read it.
-const LATEST_FORMAT: u64 = 2;
 const METADATA_KEY: &str = "genboost";
 const CHECKSUM: &str = "checksum";
 const CHECKSUM_BYTES: usize = 32;
@@ -61,21 +59,19 @@ fn unsavable(cause: impl Display) -> Error {
 
 impl Default for Archive {
     fn default() -> Self {
-        Self::in_format(1)
-    }
-}
-
-impl Archive {
-    /// An empty archive that releases which do not know `format` will refuse.
-    pub fn in_format(format: u64) -> Self {
         Self {
-            format,
+            format: Self::FORMAT,
             entries: BTreeMap::new(),
             tensors: BTreeMap::new(),
         }
     }
+}
 
-    /// The format that it states.
+impl Archive {
+    /// The format that this release writes. It refuses later ones.
+    pub const FORMAT: u64 = 2;
+
+    /// The format of the file that it was read from, or else [`Self::FORMAT`].
     pub fn format(&self) -> u64 {
         self.format
     }
@@ -159,7 +155,7 @@ impl Archive {
             return Err(unsavable("the name `checksum` is reserved"));
         }
         let header = Header {
-            format: self.format,
+            format: Self::FORMAT,
             entries: &self.entries,
         };
         let header = serde_json::to_string(&header).map_err(unsavable)?;
@@ -187,10 +183,10 @@ impl Archive {
         let header =
             header.ok_or_else(|| damaged("another program wrote this safetensors file"))?;
         let header: Header<Value> = serde_json::from_str(header).map_err(damaged)?;
-        if header.format > LATEST_FORMAT {
+        if header.format > Self::FORMAT {
             return Err(Error::NewerFormat {
                 found: header.format,
-                known: LATEST_FORMAT,
+                known: Self::FORMAT,
             });
         }
         let (place, checksum) = checksum(bytes, header_length, &metadata)?;

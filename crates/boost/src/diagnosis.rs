@@ -1,16 +1,13 @@
 //! What each round of a fit did to some rows: its weak-learning edge, and its margins.
 
-use std::ops::{Range, RangeInclusive};
-
 use genboost_theory::Margins;
-use ndarray::{Array2, ArrayView2, Axis, s};
+use ndarray::{Array2, ArrayView2};
 
 use crate::engine::{Evaluator, Layers};
 use crate::error::{Error, Result};
 use crate::examples::Examples;
 use crate::model::Model;
 use crate::network::{Head, Stage};
-use crate::plan::window_rows;
 use crate::portable_images::average_pool;
 
 /// One round, measured on some rows.
@@ -30,15 +27,6 @@ pub struct Diagnosis {
     pub margins: Margins,
 }
 
-/// A window of rows at one round.
-pub(crate) struct Seen {
-    pub(crate) rows: Range<usize>,
-    pub(crate) round: usize,
-    /// What the head multiplies.
-    pub(crate) features: Array2<f32>,
-    pub(crate) scores: Array2<f32>,
-}
-
 /// Sums over rows, from which a cosine follows.
 #[derive(Clone, Copy, Default)]
 struct Alignment {
@@ -48,31 +36,41 @@ struct Alignment {
 }
 
 impl Model {
-    /// Measures every round on these rows, which count equally whatever their weights.
+    /// Measures every round on these rows and their classes. They count equally whatever their weights.
     pub fn diagnose(
         &self,
         evaluator: &dyn Evaluator,
         examples: Examples,
     ) -> Result<Vec<Diagnosis>> {
         self.check_examples(&examples)?;
-        let rounds = self.reports.len();
-        let mut margins = vec![Vec::new(); rounds];
-        let mut alignments = vec![Alignment::default(); rounds];
-        let mut previous: Option<Seen> = None;
-        self.walk(evaluator, examples.features, 1..=rounds, |seen| {
-            let (index, window) = (seen.round - 1, s![seen.rows.clone()]);
-            let labels = examples.labels.slice(window);
-            margins[index].push(Margins::from_scores(seen.scores.view(), labels));
-            if let Some(before) = previous.take().filter(|_| index > 0) {
-                let stages = &self.stages[..self.reports[index].depth];
-                let mut rows = examples.reborrow();
-                rows.labels = labels;
-                let slope = self.settings.loss.gradient(before.scores, &rows);
-                let gradient = slope.dot(&self.heads[index - 1].weight);
-                alignments[index].add(stages, &before.features, &seen.features, &gradient);
-            }
-            previous = Some(seen);
-        })?;
+        let (objective, target) = (self.objective()?, examples.target()?);
+        let (labels, rounds) = (target.labels()?, Vec::from_iter(1..=self.reports.len()));
+        let mut margins = vec![Vec::new(); rounds.len()];
+        let mut alignments = vec![Alignment::default(); rounds.len()];
+        let mut previous: Option<(Array2<f32>, Array2<f32>)> = None;
+        self.walk(
+            evaluator,
+            examples.features,
+            &rounds,
+            |rows, index, layers| {
+                let head = &self.heads[index];
+                let (features, scores) =
+                    (head_input(head, layers)?, evaluator.scores(head, layers)?);
+                margins[index].push(Margins::from_scores(
+                    scores.view(),
+                    labels[rows.clone()].into(),
+                ));
+                if let Some((before, scores)) = previous.take().filter(|_| index > 0) {
+                    let slope = objective
+                        .gradients(scores.view(), &target.select(&Vec::from_iter(rows)))?;
+                    let gradient = slope.dot(&self.heads[index - 1].weight);
+                    let stages = &self.stages[..self.reports[index].depth];
+                    alignments[index].add(stages, &before, &features, &gradient);
+                }
+                previous = Some((features, scores));
+                Ok(())
+            },
+        )?;
         let mut diagnoses = Vec::new();
         for ((round, windows), alignment) in (1..).zip(margins).zip(alignments) {
             let mut values = Vec::with_capacity(examples.rows());
@@ -87,35 +85,10 @@ impl Model {
         }
         Ok(diagnoses)
     }
-
-    /// Shows `visit` each window of rows at each of `rounds` in turn.
-    pub(crate) fn walk(
-        &self,
-        evaluator: &dyn Evaluator,
-        features: ArrayView2<f32>,
-        rounds: RangeInclusive<usize>,
-        mut visit: impl FnMut(Seen),
-    ) -> Result<()> {
-        let widths = self.stages.iter().map(|stage| stage.shape().values());
-        let window = window_rows(self.input_width() + widths.sum::<usize>());
-        for (index, rows) in features.axis_chunks_iter(Axis(0), window).enumerate() {
-            let mut layers = Layers::new(evaluator, rows, self.input)?;
-            for round in rounds.clone() {
-                let (stages, head) = self.network(round)?;
-                layers.extend(evaluator, stages)?;
-                visit(Seen {
-                    rows: index * window..index * window + rows.nrows(),
-                    round,
-                    features: head_input(head, &layers)?,
-                    scores: evaluator.scores(head, &layers)?,
-                });
-            }
-        }
-        Ok(())
-    }
 }
 
-fn head_input(head: &Head, layers: &Layers) -> Result<Array2<f32>> {
+/// What `head` multiplies.
+pub(crate) fn head_input(head: &Head, layers: &Layers) -> Result<Array2<f32>> {
     let values = layers.untyped(layers.depth())?.to_array()?;
     if head.pool == 1 {
         return Ok(values);

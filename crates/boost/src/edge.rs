@@ -8,9 +8,9 @@
 use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
-use crate::examples::Examples;
+use crate::target::Target;
 
-/// What a round gained on the rows that earlier rounds found hard.
+/// What a round gained on the rows that earlier rounds found hard. It is 0 for numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Edge {
@@ -26,13 +26,16 @@ impl Edge {
         self,
         before: ArrayView2<f32>,
         after: ArrayView2<f32>,
-        examples: &Examples,
+        target: &Target,
     ) -> Self {
-        let weights = examples.relative_weights();
+        let Ok(labels) = target.labels() else {
+            return Self::default();
+        };
+        let weights = target.weights();
         let pairs = || {
-            let rows = examples.labels.iter().enumerate();
+            let rows = labels.iter().enumerate();
             rows.flat_map(|(row, &label)| {
-                let wrong = (0..examples.classes).filter(move |&class| class != label);
+                let wrong = (0..after.ncols()).filter(move |&class| class != label);
                 wrong.map(move |class| {
                     let lead = |s: ArrayView2<f32>| f64::from(s[[row, label]] - s[[row, class]]);
                     (row, lead(before), lead(after))
@@ -66,22 +69,22 @@ mod tests {
     fn two_rounds_worked_by_hand() {
         let labels = array![0, 1];
         let start = Array2::zeros((2, 2));
-        let examples = Examples::new(start.view(), labels.view(), 2).unwrap();
+        let target = Target::classes(labels.view(), 2).unwrap();
         // Leads of 2 and -1 under equal costs: (2 - 1) / (2 * 2).
         let first = array![[2.0, 0.0], [1.0, 0.0]];
-        let edge = Edge::default().next(start.view(), first.view(), &examples);
+        let edge = Edge::default().next(start.view(), first.view(), &target);
         assert_relative_eq!(edge.correlation, 0.25);
         assert_relative_eq!(edge.gain, 0.25);
 
         // Leads of 4 and 2 under costs e^-2 and e.
         let second = array![[4.0, 0.0], [0.0, 2.0]];
-        let edge = edge.next(first.view(), second.view(), &examples);
+        let edge = edge.next(first.view(), second.view(), &target);
         let (easy, hard) = ((-2.0_f64).exp(), 1.0_f64.exp());
         let expected = (4.0 * easy + 2.0 * hard) / (4.0 * (easy + hard));
         assert_relative_eq!(edge.correlation, expected, epsilon = 1e-12);
         let gain = ((expected * expected - 0.0625) / 0.9375).sqrt();
         assert_relative_eq!(edge.gain, gain, epsilon = 1e-12);
 
-        assert_eq!(edge.next(second.view(), start.view(), &examples).gain, 0.0);
+        assert_eq!(edge.next(second.view(), start.view(), &target).gain, 0.0);
     }
 }

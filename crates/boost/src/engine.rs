@@ -6,14 +6,14 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::error::{Error, Result};
-use crate::loss::Loss;
-use crate::network::{Head, Stage};
-use crate::portable::Portable;
+pub use crate::loss::Objective;
+use crate::network::{Block, Branch, Head, Stage};
 use crate::settings::Optimizer;
 use crate::shape::Shape;
+use crate::target::Target;
 
 /// One layer's values for some rows, wherever and however the engine keeps them.
 pub trait Features: Any + Send {
@@ -24,16 +24,33 @@ pub trait Features: Any + Send {
     fn to_array(&self) -> Result<Array2<f32>>;
 }
 
+impl Features for Array2<f32> {
+    fn select(&self, rows: &[usize]) -> Result<Box<dyn Features>> {
+        Ok(Box::new(self.view().select(Axis(0), rows)))
+    }
+
+    fn to_array(&self) -> Result<Array2<f32>> {
+        Ok(self.clone())
+    }
+}
+
 /// Computes a network's features and scores.
 pub trait Evaluator: Debug + Send + Sync {
     /// Takes in rows, which may have any memory layout.
     fn load(&self, rows: ArrayView2<f32>) -> Result<Box<dyn Features>>;
 
+    /// Whether it has the stage's blocks. [`Portable`](crate::Portable) applies any others.
+    fn applies(&self, stage: &Stage) -> bool {
+        let is_built_in =
+            |branch: &Branch| matches!(branch.block, Block::Dense(_) | Block::Conv(_));
+        stage.branches.iter().all(is_built_in)
+    }
+
     /// The layer that `stage` makes after `layers`. These may hold very many rows, so scratch
     /// memory must not grow with their number.
     fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>>;
 
-    /// The class scores of the last of `layers`.
+    /// The scores of the last of `layers`.
     fn scores(&self, head: &Head, layers: &Layers) -> Result<Array2<f32>>;
 }
 
@@ -69,14 +86,16 @@ pub trait Trainer {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Problem<'a> {
-    /// The number of frozen layers, the input included. The first stage makes the next layer.
-    pub frozen_layers: usize,
+    /// The shapes of the frozen layers, the input first. The first stage makes the next layer.
+    pub frozen: &'a [Shape],
     /// One stage in a greedy round, many in an end-to-end fit, none when only the head trains.
     pub stages: &'a [Stage],
     /// The head on the last layer.
     pub head: &'a Head,
     /// What to minimise.
-    pub objective: Objective,
+    pub objective: &'a Objective,
+    /// Whether the head is trained with the stages. Otherwise it stays as it is.
+    pub trains_head: bool,
     /// The rule of a step.
     pub optimizer: Optimizer,
     /// Applies to every trained weight and bias, but not to a mixture's `α`.
@@ -89,24 +108,7 @@ pub struct Problem<'a> {
     pub input_dropout: Option<&'a [f32]>,
 }
 
-/// The loss of one row. A batch's loss is the mean over its rows of weight times loss, and for
-/// [`Loss::Exponential`] it is `ln(1 + that mean)`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Objective {
-    /// A loss against [`Steps::labels`]. The head is trained.
-    Classify {
-        /// The loss.
-        loss: Loss,
-        /// The share of the target spread over all classes, as in PyTorch's cross-entropy.
-        label_smoothing: f64,
-    },
-    /// Huber's loss from each score to [`Steps::targets`], summed over the classes: half the
-    /// square of a difference up to 1, and linear beyond. The head stays fixed.
-    Regress,
-}
-
-/// Some consecutive steps. Every slice but `rates` has an entry for each of `rows`.
+/// Some consecutive steps. All but `rates` have an entry for each of `rows`.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Steps<'a> {
@@ -114,12 +116,8 @@ pub struct Steps<'a> {
     pub layers: &'a Layers,
     /// Rows of `layers`, batch after batch. Only the last batch may be short.
     pub rows: &'a [usize],
-    /// The class of each row.
-    pub labels: &'a [usize],
-    /// For [`Objective::Regress`], each row's wanted scores, one after another. Otherwise empty.
-    pub targets: &'a [f32],
-    /// The weight of each row's loss.
-    pub weights: &'a [f32],
+    /// The right answer and the weight of each row.
+    pub target: &'a Target,
     /// Where each row's mask starts in the dropout tables.
     pub dropout_offsets: &'a [usize],
     /// The learning rate of each step.
@@ -174,19 +172,9 @@ impl Layers {
         features.ok_or(Error::Unsupported("reading a layer that is not kept"))
     }
 
-    /// Applies each of `stages` that comes after the layers so far.
-    pub(crate) fn extend(&mut self, evaluator: &dyn Evaluator, stages: &[Stage]) -> Result<()> {
-        for stage in &stages[self.depth()..] {
-            let next = if stage.has_custom_block() {
-                let on_host = Portable.apply(stage, &self.to_host()?)?;
-                evaluator.load(on_host.to_array()?.view())?
-            } else {
-                evaluator.apply(stage, self)?
-            };
-            self.layers.push(Some(next));
-            self.shapes.push(stage.shape());
-        }
-        Ok(())
+    pub(crate) fn push(&mut self, layer: Box<dyn Features>, shape: Shape) {
+        self.layers.push(Some(layer));
+        self.shapes.push(shape);
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {
@@ -199,7 +187,7 @@ impl Layers {
         self.map(rows.len(), |features| features.select(rows))
     }
 
-    /// A copy that [`Portable`] can read.
+    /// A copy in plain arrays.
     pub(crate) fn to_host(&self) -> Result<Self> {
         self.map(self.rows, |features| Ok(Box::new(features.to_array()?)))
     }

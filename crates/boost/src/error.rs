@@ -1,6 +1,8 @@
-//! What can go wrong in a fit or a prediction.
+//! What can go wrong in a fit or a prediction, and checks for the crates that build on this one.
 
 use std::fmt::Display;
+
+use ndarray::ArrayView2;
 
 /// The result of anything fallible in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -24,8 +26,16 @@ pub enum Error {
     },
     #[error("there are no rows, or no feature columns")]
     Empty,
-    #[error("the feature in row {row}, column {column} (counted from 0) is not a finite number")]
-    NotFinite { row: usize, column: usize },
+    #[error("the {what} in row {row}, column {column} (counted from 0) is not a finite number")]
+    NotFinite {
+        what: &'static str,
+        row: usize,
+        column: usize,
+    },
+    #[error("this needs classes, but the target is numbers")]
+    NotClasses,
+    #[error("the {what} is your own, and a file holds no code: give it with `{method}`")]
+    PlugIn { what: String, method: &'static str },
     #[error("the label in row {row} (counted from 0) is {label}, but there are {classes} classes")]
     Label {
         row: usize,
@@ -76,7 +86,7 @@ pub enum Error {
 }
 
 /// Fails with [`Error::Setting`] unless `holds`.
-pub(crate) fn require(
+pub fn require(
     holds: bool,
     name: &'static str,
     value: impl Display,
@@ -90,7 +100,7 @@ pub(crate) fn require(
 }
 
 /// Fails with [`Error::Mismatch`] unless the two counts agree.
-pub(crate) fn expect_count(what: &'static str, expected: usize, got: usize) -> Result<()> {
+pub fn expect_count(what: &'static str, expected: usize, got: usize) -> Result<()> {
     if expected == got {
         return Ok(());
     }
@@ -99,4 +109,16 @@ pub(crate) fn expect_count(what: &'static str, expected: usize, got: usize) -> R
         expected,
         got,
     })
+}
+
+/// Fails with [`Error::NotFinite`] at the first of `values` that is not finite.
+pub fn check_finite(what: &'static str, values: ArrayView2<f32>) -> Result<()> {
+    for (row, values) in values.outer_iter().enumerate() {
+        // The fold has no early exit, so it vectorises.
+        if !values.fold(true, |all, value| all & value.is_finite()) {
+            let column = values.iter().take_while(|value| value.is_finite()).count();
+            return Err(Error::NotFinite { what, row, column });
+        }
+    }
+    Ok(())
 }

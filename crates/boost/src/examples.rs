@@ -1,66 +1,83 @@
-//! Labelled rows, checked once so that the rest of the crate can trust them.
+//! Rows with their target, checked once so that the rest of the crate can trust them.
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
-use rand::SeedableRng;
-use rand::seq::IteratorRandom;
-use rand_chacha::ChaCha8Rng;
+use ndarray::{ArrayView1, ArrayView2};
 
-use crate::error::{Error, Result, expect_count, require};
+use crate::error::{Error, Result, check_finite, expect_count};
 use crate::shape::Shape;
+use crate::target::{Target, Task, check_labels, check_numbers, check_weights};
 
-/// Far above real use, and low enough that a stray label cannot cause a huge allocation.
-pub(crate) const MAX_CLASSES: usize = 1_000_000;
-
-/// Rows of finite features, each with a class counted from 0.
+/// Rows of finite features, each with a class counted from 0 or with some numbers.
 #[derive(Clone, Copy, Debug)]
 pub struct Examples<'a> {
     pub(crate) features: ArrayView2<'a, f32>,
-    pub(crate) labels: ArrayView1<'a, usize>,
+    answers: Answers<'a>,
     pub(crate) weights: Option<ArrayView1<'a, f32>>,
-    pub(crate) classes: usize,
     pub(crate) image: Option<Shape>,
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Answers<'a> {
+    Classes(ArrayView1<'a, usize>, usize),
+    Numbers(ArrayView2<'a, f32>),
+    Given(&'a Target),
+}
+
 impl<'a> Examples<'a> {
-    /// Checks and borrows the rows. A class need not occur among the labels.
+    /// Checks and borrows rows and their classes. A class need not occur among the labels.
     pub fn new<'x: 'a, 'y: 'a>(
         features: ArrayView2<'x, f32>,
         labels: ArrayView1<'y, usize>,
         classes: usize,
     ) -> Result<Self> {
+        let answers = Answers::Classes(labels.reborrow(), classes);
+        let examples = Self::checked(features.reborrow(), answers, "labels", labels.len())?;
+        check_labels(labels, classes).map(|()| examples)
+    }
+
+    /// The same for `targets` that are numbers, rows by outputs. They need a loss for numbers,
+    /// such as [`Loss::Squared`](crate::Loss::Squared), and should be of about unit size.
+    pub fn numbers<'x: 'a, 'y: 'a>(
+        features: ArrayView2<'x, f32>,
+        targets: ArrayView2<'y, f32>,
+    ) -> Result<Self> {
+        let answers = Answers::Numbers(targets.reborrow());
+        let examples = Self::checked(features.reborrow(), answers, "targets", targets.nrows())?;
+        check_numbers(targets).map(|()| examples)
+    }
+
+    /// The same for a target of either kind, with its weights.
+    pub fn of<'x: 'a>(features: ArrayView2<'x, f32>, target: &'a Target) -> Result<Self> {
+        let answers = Answers::Given(target);
+        let examples = Self::checked(features.reborrow(), answers, "targets", target.rows())?;
+        // Certificates and guarantees refuse weighted rows.
+        match target.weights().iter().all(|&weight| weight == 1.0) {
+            true => Ok(examples),
+            false => examples.weighted(target.weights().into()),
+        }
+    }
+
+    fn checked(
+        features: ArrayView2<'a, f32>,
+        answers: Answers<'a>,
+        what: &'static str,
+        count: usize,
+    ) -> Result<Self> {
         if features.is_empty() {
             return Err(Error::Empty);
         }
-        expect_count("labels", features.nrows(), labels.len())?;
-        let in_range = (2..=MAX_CLASSES).contains(&classes);
-        require(in_range, "classes", classes, "from 2 to 1,000,000")?;
-        if let Some(row) = labels.iter().position(|&label| label >= classes) {
-            let label = labels[row];
-            return Err(Error::Label {
-                row,
-                label,
-                classes,
-            });
-        }
-        check_finite(features)?;
+        expect_count(what, features.nrows(), count)?;
+        check_finite("feature", features)?;
         Ok(Self {
-            features: features.reborrow(),
-            labels: labels.reborrow(),
+            features,
+            answers,
             weights: None,
             image: None,
-            classes,
         })
     }
 
     /// Weighs each row in the loss and the accuracy. Only the ratios of the weights matter.
     pub fn weighted<'w: 'a>(mut self, weights: ArrayView1<'w, f32>) -> Result<Self> {
-        expect_count("weights", self.rows(), weights.len())?;
-        for &weight in weights {
-            let valid = weight.is_finite() && weight >= 0.0;
-            require(valid, "weight", weight, "finite and not negative")?;
-        }
-        let any = weights.iter().any(|&weight| weight > 0.0);
-        require(any, "weight", "0 in every row", "positive in some row")?;
+        check_weights(weights, self.rows())?;
         self.weights = Some(weights.reborrow());
         Ok(self)
     }
@@ -77,19 +94,31 @@ impl<'a> Examples<'a> {
         self.features
     }
 
-    /// The class of each row.
-    pub fn labels(&self) -> ArrayView1<'a, usize> {
-        self.labels
+    /// The kind of the target.
+    pub fn task(&self) -> Task {
+        match self.answers {
+            Answers::Classes(_, classes) => Task::Classes(classes),
+            Answers::Numbers(values) => Task::Numbers(values.ncols()),
+            Answers::Given(target) => target.task(),
+        }
     }
 
-    /// The number of classes.
-    pub fn classes(&self) -> usize {
-        self.classes
+    /// A copy of the target, with the weights.
+    pub fn target(&self) -> Result<Target> {
+        let target = match self.answers {
+            Answers::Classes(labels, classes) => Target::classes(labels, classes)?,
+            Answers::Numbers(values) => Target::numbers(values)?,
+            Answers::Given(target) => target.clone(),
+        };
+        match self.weights {
+            Some(weights) => target.weighted(weights),
+            None => Ok(target),
+        }
     }
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.labels.len()
+        self.features.nrows()
     }
 
     /// Shortens the lifetime, which ndarray's views do not do by themselves.
@@ -99,70 +128,13 @@ impl<'a> Examples<'a> {
     {
         Examples {
             features: self.features.reborrow(),
-            labels: self.labels.reborrow(),
+            answers: match self.answers {
+                Answers::Classes(labels, classes) => Answers::Classes(labels.reborrow(), classes),
+                Answers::Numbers(values) => Answers::Numbers(values.reborrow()),
+                Answers::Given(target) => Answers::Given(target),
+            },
             weights: self.weights.map(ArrayView1::reborrow),
-            classes: self.classes,
             image: self.image,
         }
     }
-
-    /// The rows' weights, scaled to a mean of 1.
-    pub(crate) fn relative_weights(&self) -> Vec<f32> {
-        let Some(weights) = self.weights else {
-            return vec![1.0; self.rows()];
-        };
-        let mean = weights.iter().map(|&w| f64::from(w)).sum::<f64>() / self.rows() as f64;
-        let relative = weights.iter().map(|&w| (f64::from(w) / mean) as f32);
-        relative.collect()
-    }
-}
-
-/// A copy of some of the rows that have a weight. They are drawn at random, the same each time.
-pub(crate) struct Sample {
-    pub(crate) rows: Vec<usize>,
-    features: Array2<f32>,
-    labels: Array1<usize>,
-    weights: Array1<f32>,
-}
-
-impl Sample {
-    pub(crate) fn of(examples: &Examples, most: usize) -> Self {
-        let weights = Array1::from(examples.relative_weights());
-        let used = (0..examples.rows()).filter(|&row| weights[row] > 0.0);
-        let mut rows =
-            used.choose_multiple(&mut ChaCha8Rng::seed_from_u64(0), most.min(examples.rows()));
-        rows.sort_unstable();
-        Self {
-            features: examples.features.select(Axis(0), &rows),
-            labels: examples.labels.select(Axis(0), &rows),
-            weights: weights.select(Axis(0), &rows),
-            rows,
-        }
-    }
-
-    /// The rows of `sample` if there is one, or else `all`.
-    pub(crate) fn or_all<'e>(sample: &'e Option<Self>, all: Examples<'e>) -> Examples<'e> {
-        sample.as_ref().map_or(all, |sample| sample.examples(all))
-    }
-
-    /// The sample, otherwise like the rows that it was taken from.
-    pub(crate) fn examples<'e>(&'e self, all: Examples<'e>) -> Examples<'e> {
-        Examples {
-            features: self.features.view(),
-            labels: self.labels.view(),
-            weights: Some(self.weights.view()),
-            ..all
-        }
-    }
-}
-
-pub(crate) fn check_finite(features: ArrayView2<f32>) -> Result<()> {
-    for (row, values) in features.outer_iter().enumerate() {
-        // The fold has no early exit, so it vectorises.
-        if !values.fold(true, |all, value| all & value.is_finite()) {
-            let column = values.iter().take_while(|value| value.is_finite()).count();
-            return Err(Error::NotFinite { row, column });
-        }
-    }
-    Ok(())
 }

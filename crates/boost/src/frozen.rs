@@ -3,40 +3,48 @@
 //! They are computed once and kept, as far as memory allows. Layers past that point are computed
 //! again from the kept ones, for a window of rows at a time.
 
+use std::sync::Arc;
+
 use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::engine::{Evaluator, Layers};
 use crate::error::Result;
+use crate::forward::extend;
 use crate::network::{Head, Stage};
 use crate::plan::{MAX_WINDOW_ROWS, Plan};
 
-pub(crate) struct Frozen<'a> {
-    evaluator: &'a dyn Evaluator,
-    plan: &'a Plan,
+pub(crate) struct Frozen {
+    evaluator: Arc<dyn Evaluator>,
+    plan: Arc<Plan>,
     kept: Layers,
     /// The last layer that fits in memory.
     cache_depth: usize,
 }
 
-impl<'a> Frozen<'a> {
+impl Frozen {
     pub(crate) fn new(
-        evaluator: &'a dyn Evaluator,
-        plan: &'a Plan,
+        evaluator: Arc<dyn Evaluator>,
+        plan: Arc<Plan>,
         input: ArrayView2<f32>,
         cache_depth: usize,
     ) -> Result<Self> {
         Ok(Self {
+            kept: Layers::new(&*evaluator, input, plan.shape(0))?,
             evaluator,
             plan,
-            kept: Layers::new(evaluator, input, plan.shape(0))?,
             cache_depth,
         })
+    }
+
+    /// The stages whose outputs are kept.
+    pub(crate) fn depth(&self) -> usize {
+        self.kept.depth()
     }
 
     /// Computes and keeps the outputs of `stages`, which will not change again.
     pub(crate) fn freeze(&mut self, stages: &[Stage]) -> Result<()> {
         for depth in self.kept.depth() + 1..=stages.len().min(self.cache_depth) {
-            self.kept.extend(self.evaluator, &stages[..depth])?;
+            extend(&mut self.kept, &*self.evaluator, &stages[..depth])?;
             self.kept.retain(|layer| self.plan.is_needed(layer, depth));
         }
         Ok(())
@@ -67,7 +75,7 @@ impl<'a> Frozen<'a> {
     /// The layers of `stages` for just these rows.
     pub(crate) fn window(&self, stages: &[Stage], rows: &[usize]) -> Result<Layers> {
         let mut window = self.kept.select(rows)?;
-        window.extend(self.evaluator, stages)?;
+        extend(&mut window, &*self.evaluator, stages)?;
         Ok(window)
     }
 

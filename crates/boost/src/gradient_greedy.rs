@@ -5,16 +5,19 @@
 //! stands in for it: `Σ κ_i ‖W g(x_i)‖² / 2`, where `κ_i = ‖r_i‖₁ / 2` is of the order of the
 //! loss's curvature. That is a weighted least-squares fit, here with Huber's linear tails to keep
 //! the steps bounded. A line search then sets the size of `g`, and `η` multiplies it.
+//!
+//! That `κ` is for classes. For numbers it is the same in every row: the root mean square of `r`.
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array2, Axis, aview1};
 use rand::Rng;
 
-use crate::engine::Objective;
 use crate::error::Result;
+use crate::loss::Objective;
 use crate::network::{Block, Head, Stage};
-use crate::portable;
 use crate::round::{Goal, Round};
+use crate::target::{Target, Task};
 use crate::weak_learner::{WeakLearner, WeakTask};
+use crate::{mixture_search, portable};
 
 /// Caps a row's weight, which the exponential loss does not bound, so that steps stay stable.
 const MAX_WEIGHT: f32 = 10.0;
@@ -22,7 +25,7 @@ const MAX_WEIGHT: f32 = 10.0;
 /// The line search tries 0, and the powers of √2 with these exponents.
 const LINE_SEARCH: std::ops::RangeInclusive<i32> = -16..=16;
 
-impl Round<'_, '_> {
+impl Round<'_> {
     /// Appends a stage and returns its head. The engine trains the blocks unless there is a `learner`.
     pub(crate) fn gradient_greedy(
         &mut self,
@@ -31,7 +34,7 @@ impl Round<'_, '_> {
         learner: Option<&dyn WeakLearner>,
     ) -> Result<Head> {
         let last = stages.len();
-        self.add_stage(stages);
+        self.add_stage(stages)?;
         let head = self.new_head(last + 1, previous);
 
         let mut blocks = Stage {
@@ -41,7 +44,7 @@ impl Round<'_, '_> {
         };
         stages[last].branches.clear();
         let before = self.frozen.scores(stages, &head)?;
-        let gradient = self.settings.loss.gradient(before.clone(), &self.examples);
+        let gradient = self.objective.gradients(before.view(), self.target)?;
         match learner {
             Some(learner) => {
                 self.fit_custom(&stages[..last], &mut blocks, &head, gradient, learner)?
@@ -52,7 +55,7 @@ impl Round<'_, '_> {
         let step = std::mem::replace(&mut stages[last].step, 1.0);
         stages[last].branches = blocks.branches;
         let change = self.frozen.scores(stages, &head)? - &before;
-        stages[last].step = step * self.line_search(&before, &change);
+        stages[last].step = step * self.line_search(&before, &change)?;
         self.train_head(stages, head, 0.5..1.0)
     }
 
@@ -61,22 +64,12 @@ impl Round<'_, '_> {
         frozen: &[Stage],
         blocks: &mut Stage,
         head: &Head,
-        mut gradient: Array2<f32>,
+        gradient: Array2<f32>,
     ) -> Result<()> {
-        let mut weights = self.examples.relative_weights();
-        for (mut row, weight) in gradient.outer_iter_mut().zip(&mut weights) {
-            let curvature = (row.fold(0.0, |sum, r| sum + r.abs()) / 2.0).max(f32::MIN_POSITIVE);
-            row /= -curvature;
-            *weight *= curvature;
-        }
-        let excess = (weights.iter().sum::<f32>() / weights.len() as f32).max(1.0);
-        for weight in &mut weights {
-            *weight = (*weight / excess).min(MAX_WEIGHT);
-        }
         let goal = Goal {
-            objective: Objective::Regress,
-            targets: gradient,
-            weights,
+            objective: &Objective::Huber { delta: 1.0 },
+            target: &least_squares_target(gradient, self.target),
+            trains_head: false,
             span: 0.0..0.5,
         };
         let mut linear_part = head.clone();
@@ -100,14 +93,21 @@ impl Round<'_, '_> {
         gradient: Array2<f32>,
         learner: &dyn WeakLearner,
     ) -> Result<()> {
-        let weights = Array1::from(self.examples.relative_weights()).insert_axis(Axis(1));
+        let weights = aview1(self.target.weights()).insert_axis(Axis(1));
         let mut descent = -(gradient * weights).dot(&head.weight);
-        let all = Vec::from_iter(0..self.examples.rows());
+        let all = Vec::from_iter(0..self.target.rows());
         let layers = self
             .frozen
             .with_layers(frozen, &all, |layers, _| layers.to_host())?;
         let shape = blocks.shape();
         for branch in &mut blocks.branches {
+            mixture_search::search(
+                &mut branch.source,
+                &layers,
+                descent.view(),
+                learner,
+                &mut self.rng,
+            )?;
             let inputs = portable::read(&branch.source, &layers, shape)?;
             branch.block = Block::Custom(learner.fit(&WeakTask {
                 inputs: inputs.view(),
@@ -120,19 +120,39 @@ impl Round<'_, '_> {
     }
 
     /// The multiple of `change` that, added to the scores `before`, gives the least loss.
-    fn line_search(&self, before: &Array2<f32>, change: &Array2<f32>) -> f32 {
+    fn line_search(&self, before: &Array2<f32>, change: &Array2<f32>) -> Result<f32> {
         let loss_at = |size: f32| {
             let scores = change * size + before;
-            self.settings.loss.score(scores.view(), &self.examples).loss
+            (self.objective.score(scores.view(), self.target)).map(|score| score.loss)
         };
-        // The loss is convex in the size, so the search ends at its first rise.
-        let mut best = (0.0, loss_at(0.0));
+        // A convex loss rises from its least on, so the search ends at its first rise.
+        let mut best = (0.0, loss_at(0.0)?);
         for size in LINE_SEARCH.map(|exponent| 2.0_f32.sqrt().powi(exponent)) {
-            match loss_at(size) {
+            match loss_at(size)? {
                 loss if loss < best.1 => best = (size, loss),
                 _ => break,
             }
         }
-        best.0
+        Ok(best.0)
     }
+}
+
+/// The scores `-r / κ` that the block should add, with `κ` in the rows' weights.
+fn least_squares_target(mut gradient: Array2<f32>, target: &Target) -> Target {
+    let mut weights = target.weights().to_vec();
+    if let Task::Numbers(_) = target.task() {
+        let size = gradient.pow2().mean().unwrap_or(0.0).sqrt();
+        gradient /= -size.max(f32::MIN_POSITIVE);
+    } else {
+        for (mut row, weight) in gradient.outer_iter_mut().zip(&mut weights) {
+            let curvature = (row.fold(0.0, |sum, r| sum + r.abs()) / 2.0).max(f32::MIN_POSITIVE);
+            row /= -curvature;
+            *weight *= curvature;
+        }
+    }
+    let excess = (weights.iter().sum::<f32>() / weights.len() as f32).max(1.0);
+    for weight in &mut weights {
+        *weight = (*weight / excess).min(MAX_WEIGHT);
+    }
+    Target::of_parts(gradient.ncols(), gradient.into_iter().collect(), weights)
 }

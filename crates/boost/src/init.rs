@@ -1,39 +1,51 @@
 //! Starting weights and dropout tables, drawn from the fit's own generator.
 
+use std::sync::Arc;
+
 use ndarray::{Array1, Array2, Axis, s};
 use rand::Rng;
 use rand::distributions::Uniform;
 
-use crate::method::Reads;
+use crate::architecture::{Architecture, Module};
+use crate::error::Result;
 use crate::network::{Block, Branch, Conv, Dense, Head, Source, Stage};
 use crate::plan::Plan;
 use crate::settings::{BlockKind, Settings};
+use crate::wiring::Reads;
 
 /// The number of different masks in a dropout table.
 pub(crate) const DROPOUT_MASKS: usize = 8192;
 
-/// Stage `number` with Xavier-uniform weights, zero biases and `α = (0, …, 0, 1)`.
-pub(crate) fn stage(number: usize, plan: &Plan, settings: &Settings, rng: &mut impl Rng) -> Stage {
+/// Stage `number` with Xavier-uniform weights and zero biases, or with those of `architecture`.
+pub(crate) fn stage(
+    number: usize,
+    plan: &Plan,
+    settings: &Settings,
+    architecture: Option<&Arc<dyn Architecture>>,
+    rng: &mut impl Rng,
+) -> Result<Stage> {
     let wiring = plan.wiring(number);
     let branch = |&reads: &Reads| {
-        let block = block(plan.fan_in(number, reads), wiring.width, settings, rng);
-        let source = match reads {
-            Reads::Input => Source::Layer(0),
-            Reads::Round(layer) => Source::Layer(layer),
-            Reads::Mixture => {
-                Source::Mixture((1..number).map(|i| f32::from(i + 1 == number)).collect())
-            }
+        let fan_in = plan.fan_in(number, reads);
+        let block = match architecture {
+            Some(architecture) => Block::Module(Module {
+                name: architecture.name().to_owned(),
+                weights: architecture.initialize(fan_in, wiring.width, rng.r#gen())?,
+                architecture: Some(architecture.clone()),
+            }),
+            None => block(fan_in, wiring.width, settings, rng),
         };
-        Branch { source, block }
+        let source = Source::new(reads, number);
+        Ok(Branch { source, block })
     };
-    Stage {
+    Ok(Stage {
         width: wiring.width,
         size: [plan.shape(number).height, plan.shape(number).width],
         shortcut: wiring.shortcut,
         step: settings.step.at(number, settings.method),
-        branches: wiring.reads.iter().map(branch).collect(),
+        branches: wiring.reads.iter().map(branch).collect::<Result<_>>()?,
         rescale: None,
-    }
+    })
 }
 
 fn block(fan_in: usize, width: usize, settings: &Settings, rng: &mut impl Rng) -> Block {
@@ -60,7 +72,7 @@ fn block(fan_in: usize, width: usize, settings: &Settings, rng: &mut impl Rng) -
 /// The head on layer `depth`, as PyTorch starts a linear layer. `carried`, the head on the layer
 /// before, overwrites it as far as it reaches.
 pub(crate) fn head(
-    classes: usize,
+    outputs: usize,
     depth: usize,
     plan: &Plan,
     carried: Option<&Head>,
@@ -68,8 +80,8 @@ pub(crate) fn head(
 ) -> Head {
     let (input, before) = (plan.head_input(depth), plan.head_input(depth - 1));
     let bound = (input.values() as f32).sqrt().recip();
-    let mut weight = uniform(classes, input.values(), bound, rng);
-    let mut bias = uniform(1, classes, bound, rng).row(0).to_owned();
+    let mut weight = uniform(outputs, input.values(), bound, rng);
+    let mut bias = uniform(1, outputs, bound, rng).row(0).to_owned();
     if let Some(carried) = carried.filter(|_| input == before.with_channels(input.channels)) {
         let shared = s![.., ..input.channels.min(before.channels)];
         let old_cells = carried.weight.axis_chunks_iter(Axis(1), before.channels);

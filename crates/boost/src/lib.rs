@@ -5,12 +5,14 @@
 //!
 //! - [`Settings`] describe a fit, and its [`Method`] says what each new block reads.
 //! - A [`Booster`] is checked settings and an [`Engine`], which does the arithmetic. It trains
-//!   through [`Booster::train`] or linfa's `Fit`.
+//!   through [`Booster::train`] or linfa's `Fit`, or a round at a time as a [`Boosting`].
+//! - [`Examples`] have classes or numbers as their [`Target`], and a [`Loss`] to match.
 //! - The [`Model`] is plain weights. It predicts at any round, with or without an engine,
 //!   and is saved as one safetensors file, an [`Archive`].
 //! - [`Evidence`] gives a [`Certificate`] of the error, [`Model::diagnose`] each round's edge and
 //!   margins, and a [`Guarantee`] a fit for which Theorem 4.1 holds.
-//! - [`Composition`] and [`WeakLearner`] plug in a wiring or a block of your own.
+//! - [`Composition`], [`LossFunction`], [`Architecture`], [`WeakLearner`] and [`ErrorBound`] plug in
+//!   a wiring, a loss, a block or a bound of your own.
 //!
 //! ```
 //! # use std::sync::Arc;
@@ -27,18 +29,21 @@
 //! ```
 
 pub mod engine;
+pub mod error;
 pub mod network;
-pub mod recipe;
 
+mod architecture;
 mod archive;
 mod booster;
-mod by_round;
+mod boosting;
 mod certificate;
+mod composition;
+mod deadline;
 mod diagnosis;
 mod draws;
 mod edge;
-mod error;
 mod examples;
+mod forward;
 mod frozen;
 mod gradient_greedy;
 mod guarantee;
@@ -47,35 +52,55 @@ mod linfa_traits;
 mod loss;
 mod memory;
 mod method;
+mod mixture_search;
 mod model;
 mod model_file;
 mod observer;
-mod pace;
 mod plan;
 mod portable;
 mod portable_images;
+mod resume;
 mod round;
 mod schedule;
+mod score;
 mod settings;
+mod settings_check;
 mod shape;
+mod target;
+mod training;
 mod weak_learner;
+mod wiring;
 
+pub use architecture::{Architecture, Module, Weights};
 pub use archive::Archive;
-pub use booster::{Booster, Training};
-pub use certificate::{BoundKind, Certificate, Claim, Evidence, Fitted, Omission};
+pub use booster::Booster;
+pub use boosting::Boosting;
+pub use certificate::{
+    BoundKind, Certificate, Claim, ErrorBound, Evidence, Fitted, Observed, Omission,
+};
+pub use composition::Composition;
 pub use diagnosis::Diagnosis;
 pub use edge::Edge;
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use examples::Examples;
+/// The bounds, and the [`Bound`](theory::Bound) that an [`ErrorBound`] returns.
+pub use genboost_theory as theory;
 pub use guarantee::{BatchReport, Guarantee, Regret};
 pub use linfa_traits::NO_CLASS;
-pub use loss::{Loss, Score};
-pub use method::{Composition, Method, Reads, Wiring};
+pub use loss::{Loss, LossFunction};
+pub use memory::Memory;
+pub use method::Method;
 pub use model::{Model, Report};
+/// The version of ndarray that this crate takes.
+pub use ndarray;
 pub use observer::{Observer, Progress};
 pub use portable::Portable;
 pub use schedule::{Schedule, StepSize};
+pub use score::{Score, best_class};
 pub use settings::{BlockKind, FirstBlock, Optimizer, Settings, Update};
 pub use shape::Shape;
+pub use target::{Target, Task, Truth};
+pub use training::Training;
 pub use weak_learner::{Transformer, WeakLearner, WeakTask};
+pub use wiring::{Reads, Wiring};

@@ -5,10 +5,11 @@ use linfa::dataset::AsSingleTargets;
 use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, ArrayBase, Data, Ix2};
 
-use crate::booster::{Booster, Training};
+use crate::booster::Booster;
 use crate::error::{Error, Result};
 use crate::examples::Examples;
 use crate::model::Model;
+use crate::training::Training;
 
 /// What linfa's `predict`, which cannot fail, gives every row of features that the model cannot
 /// read. [`Model::classify`] returns the reason instead.

@@ -1,9 +1,7 @@
 //! How much of a plan's frozen features fits in a given amount of memory.
 
-use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::plan::{MAX_WINDOW_ROWS, Plan, WINDOW_BYTES};
-use crate::settings::BlockKind;
 
 const F32_BYTES: f64 = size_of::<f32>() as f64;
 
@@ -12,30 +10,35 @@ pub(crate) struct Budget<'a> {
     pub(crate) plan: &'a Plan,
     /// Training and validation rows together.
     pub(crate) rows: usize,
-    pub(crate) classes: usize,
+    pub(crate) outputs: usize,
     pub(crate) batch_size: usize,
     /// The bytes in which the engine keeps each value of a stage's output.
     pub(crate) value_bytes: usize,
 }
 
-/// The bytes in which `engine` keeps each value that such a `block` puts out.
-pub(crate) fn value_bytes(block: BlockKind, engine: &dyn Engine) -> usize {
-    match block {
-        BlockKind::Dense => size_of::<f32>(),
-        BlockKind::Conv => engine.map_value_bytes(),
-    }
+/// The bytes that a fit takes, its rows included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Memory {
+    /// With every layer computed again whenever it is read.
+    pub least: u64,
+    /// With every layer kept for as long as a later round reads it.
+    pub most: u64,
 }
 
 impl Budget<'_> {
-    /// The least memory in which the fit can run.
-    pub(crate) fn least_bytes(&self) -> u64 {
-        self.peak_bytes(0)
+    pub(crate) fn memory(&self) -> Memory {
+        let peaks = (0..=self.plan.stages()).map(|depth| self.peak_bytes(depth));
+        Memory {
+            least: self.peak_bytes(0),
+            most: peaks.max().unwrap_or(0),
+        }
     }
 
     /// The last layer that can be kept for all rows: on the `device` if there is one, and else
     /// within `limit` bytes. Later ones are computed again, a window at a time.
     pub(crate) fn cache_depth(&self, limit: u64, device: Option<u64>) -> Result<usize> {
-        let needed = self.least_bytes();
+        let needed = self.peak_bytes(0);
         if needed > limit {
             return Err(Error::Memory { needed, limit });
         }
@@ -75,12 +78,12 @@ impl Budget<'_> {
                 .map(|&reads| plan.fan_in(stage, reads) + 1)
                 .sum();
             wiring.width as f64 * fan_in as f64
-                + plan.head_input(stage).values() as f64 * self.classes as f64
+                + plan.head_input(stage).values() as f64 * self.outputs as f64
         });
         // Each weight is in the model, and in an engine beside its gradient and two moments.
         let optimiser = 5.0 * weights.sum::<f64>();
         // The input, the scores before and after a round and the targets, and a few indices.
-        let by_row = self.rows as f64 * (plan.shape(0).values() + 4 * self.classes + 8) as f64;
+        let by_row = self.rows as f64 * (plan.shape(0).values() + 4 * self.outputs + 8) as f64;
         // A window's layers, and three times as much for an engine's scratch and gradients.
         // Nothing is rounded down, so a smaller fit never needs more than a larger one.
         let width = plan.total_width() as f64;
@@ -97,7 +100,6 @@ impl Budget<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::by_round::ByRound;
     use crate::settings::Settings;
     use crate::shape::Shape;
 
@@ -109,16 +111,16 @@ mod tests {
             ..Settings::default()
         };
         let input = Shape::flat(8);
-        let plan = Plan::new(&settings.method, &settings, &ByRound::default(), input).unwrap();
+        let plan = Plan::new(&settings.method, &settings, input).unwrap();
         let budget = Budget {
             plan: &plan,
             rows: 1 << 18,
-            classes: 2,
+            outputs: 2,
             batch_size: 64,
             value_bytes: 4,
         };
         // A layer takes a gibibyte.
-        let (small, large) = (budget.least_bytes() + (3 << 29), 1 << 40);
+        let (small, large) = (budget.memory().least + (3 << 29), 1 << 40);
         assert_eq!(budget.cache_depth(large, Some(small)).unwrap(), 1);
         assert_eq!(budget.cache_depth(small, Some(large)).unwrap(), 4);
         assert_eq!(budget.cache_depth(small, None).unwrap(), 1);

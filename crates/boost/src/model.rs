@@ -1,27 +1,36 @@
 //! The fitted model: the stages, and a head and a report for each round.
 
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use serde::{Deserialize, Serialize};
 
+use crate::architecture::Architecture;
 use crate::edge::Edge;
 use crate::engine::{Evaluator, Layers};
-use crate::error::{Error, Result, expect_count};
-use crate::examples::{Examples, check_finite};
+use crate::error::{Error, Result, check_finite, expect_count, require};
+use crate::examples::Examples;
+use crate::forward::extend;
 use crate::guarantee::BatchReport;
-use crate::loss::{Score, best_class};
+use crate::loss::{Loss, LossFunction, Objective};
 use crate::method::Method;
-use crate::network::{Head, Stage};
+use crate::network::{Block, Head, Stage};
 use crate::plan::window_rows;
-use crate::portable::Portable;
+use crate::portable::{self, Portable};
+use crate::score::{Score, best_class};
 use crate::settings::Settings;
 use crate::shape::Shape;
+use crate::target::{Task, expect_task};
 
 /// A boosted network. It holds every round, and predicts with the best unless told otherwise.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) input: Shape,
-    pub(crate) classes: usize,
+    pub(crate) task: Task,
     pub(crate) settings: Settings,
+    /// `None` in a model from a file, which goes by its settings.
+    pub(crate) objective: Option<Objective>,
     pub(crate) stages: Vec<Stage>,
     pub(crate) heads: Vec<Head>,
     pub(crate) reports: Vec<Report>,
@@ -41,7 +50,7 @@ pub struct Report {
     pub validation: Option<Score>,
     /// Algorithm 4's edge, on the training rows.
     pub edge: Edge,
-    /// Whether an observer ended the round before its last epoch.
+    /// Whether an observer or a deadline ended the round before its last epoch.
     pub cut_short: bool,
     /// What the round did on its own batch, if the fit had a [`Guarantee`](crate::Guarantee).
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -49,11 +58,12 @@ pub struct Report {
 }
 
 impl Model {
-    pub(crate) fn empty(input: Shape, classes: usize, settings: Settings) -> Self {
+    pub(crate) fn empty(input: Shape, task: Task, settings: Settings) -> Self {
         Self {
             input,
-            classes,
+            task,
             settings,
+            objective: None,
             stages: Vec::new(),
             heads: Vec::new(),
             reports: Vec::new(),
@@ -75,9 +85,54 @@ impl Model {
         &self.settings
     }
 
-    /// The number of classes.
-    pub fn classes(&self) -> usize {
-        self.classes
+    /// What it predicts.
+    pub fn task(&self) -> Task {
+        self.task
+    }
+
+    /// The scores that it gives a row: one for each class, or for each number.
+    pub fn outputs(&self) -> usize {
+        self.task.outputs()
+    }
+
+    /// Gives a loaded model the loss that it was trained with, which only evaluating it needs.
+    pub fn with_loss(mut self, loss: impl LossFunction + 'static) -> Result<Self> {
+        let is_custom = self.settings.loss == Loss::Custom;
+        require(is_custom, "loss", "built in", "custom to be given again")?;
+        self.objective = Some(Objective::Custom(Arc::new(loss)));
+        Ok(self)
+    }
+
+    /// Gives a loaded model the code of its blocks, and checks that their weights fit it.
+    pub fn with_block(mut self, architecture: impl Architecture) -> Result<Self> {
+        let architecture: Arc<dyn Architecture> = Arc::new(architecture);
+        let (used, name) = (self.attach(&architecture)?, architecture.name());
+        require(
+            used,
+            "architecture",
+            name,
+            "one that the model has blocks of",
+        )?;
+        Ok(self)
+    }
+
+    /// Tells whether any block is of that name.
+    pub(crate) fn attach(&mut self, architecture: &Arc<dyn Architecture>) -> Result<bool> {
+        let (mut shapes, mut used) = (vec![self.input], false);
+        for stage in &mut self.stages {
+            let shape = stage.shape();
+            for branch in &mut stage.branches {
+                if let Block::Module(module) = &mut branch.block
+                    && module.name == architecture.name()
+                {
+                    (module.architecture, used) = (Some(architecture.clone()), true);
+                    let row = Array2::zeros((1, branch.source.width(&shapes)));
+                    portable::transform(&branch.block, row.view(), shape)?;
+                }
+            }
+            shapes.push(shape);
+        }
+        Ok(used)
     }
 
     /// One report for each round, in order.
@@ -85,17 +140,43 @@ impl Model {
         &self.reports
     }
 
-    /// The round with the best validation accuracy, and among those the least loss.
-    /// Without validation rows, the last.
+    /// The round with the best validation accuracy, and among those the least loss. For numbers
+    /// the loss alone decides. Without validation rows, the last.
     pub fn best_round(&self) -> usize {
-        let validated = self
-            .reports
-            .iter()
-            .filter_map(|r| Some((r.round, r.validation?)));
-        let best = validated.min_by(|(_, a), (_, b)| {
-            (b.accuracy.total_cmp(&a.accuracy)).then(a.loss.total_cmp(&b.loss))
-        });
+        let validated = (self.reports.iter()).filter_map(|r| Some((r.round, r.validation?)));
+        let best = validated.reduce(|best, next| if next.1.beats(&best.1) { next } else { best });
         best.map_or(self.reports.len(), |(round, _)| round)
+    }
+
+    /// The model after no more than `rounds`, and at least one.
+    #[must_use]
+    pub fn truncated(mut self, rounds: usize) -> Self {
+        self.keep_rounds(rounds.max(1));
+        // Elsewhere the number of rounds decides how they are trained.
+        if self.settings.method != Method::EndToEnd && self.settings.guarantee.is_none() {
+            self.settings.rounds = self.reports.len().max(1);
+        }
+        self
+    }
+
+    pub(crate) fn keep_rounds(&mut self, rounds: usize) {
+        self.reports.truncate(rounds);
+        self.heads.truncate(rounds);
+        let depth = self.reports.last().map_or(0, |report| report.depth);
+        self.stages.truncate(depth);
+    }
+
+    /// The weights of all blocks, and of the last head.
+    pub fn parameters(&self) -> usize {
+        let branches = self.stages.iter().flat_map(|stage| &stage.branches);
+        let head = self
+            .heads
+            .last()
+            .map(|head| head.weight.len() + head.bias.len());
+        branches
+            .map(|branch| branch.block.parameters())
+            .chain(head)
+            .sum()
     }
 
     /// The weights that predict at `round`: its stages, and its head on the last of them.
@@ -115,8 +196,7 @@ impl Model {
 
     /// The class of each row at `round`, counted from 1.
     pub fn classify_at(&self, features: ArrayView2<f32>, round: usize) -> Result<Array1<usize>> {
-        let scores = self.scores_with(&Portable, features, round)?;
-        Ok(scores.map_axis(Axis(1), best_class))
+        self.classes_at(&Portable, features, round)
     }
 
     /// [`Self::classify`], computed by an engine.
@@ -125,16 +205,28 @@ impl Model {
         evaluator: &dyn Evaluator,
         features: ArrayView2<f32>,
     ) -> Result<Array1<usize>> {
-        let scores = self.scores_with(evaluator, features, self.best_round())?;
+        self.classes_at(evaluator, features, self.best_round())
+    }
+
+    fn classes_at(
+        &self,
+        evaluator: &dyn Evaluator,
+        features: ArrayView2<f32>,
+        round: usize,
+    ) -> Result<Array1<usize>> {
+        let Task::Classes(_) = self.task else {
+            return Err(Error::NotClasses);
+        };
+        let scores = self.scores_with(evaluator, features, round)?;
         Ok(scores.map_axis(Axis(1), best_class))
     }
 
-    /// Each row's score for each class, at the best round.
+    /// Each row's score for each class, or its predicted numbers, at the best round.
     pub fn scores(&self, features: ArrayView2<f32>) -> Result<Array2<f32>> {
         self.scores_with(&Portable, features, self.best_round())
     }
 
-    /// Each row's score for each class at `round`, computed by an engine or by [`Portable`].
+    /// The same at `round`, computed by an engine or by [`Portable`].
     pub fn scores_with(
         &self,
         evaluator: &dyn Evaluator,
@@ -145,6 +237,29 @@ impl Model {
         Ok(scores.swap_remove(0))
     }
 
+    /// The features `φ_t(x)` of each row after `round`. Feature maps are flattened as images are.
+    pub fn embed(&self, features: ArrayView2<f32>, round: usize) -> Result<Array2<f32>> {
+        self.embed_with(&Portable, features, round)
+    }
+
+    /// [`Self::embed`], computed by an engine.
+    pub fn embed_with(
+        &self,
+        evaluator: &dyn Evaluator,
+        features: ArrayView2<f32>,
+        round: usize,
+    ) -> Result<Array2<f32>> {
+        let (stages, _) = self.network(round)?;
+        let width = stages.last().map_or(0, |stage| stage.shape().values());
+        let mut embedded = Array2::zeros((features.nrows(), width));
+        self.walk(evaluator, features, &[round], |rows, _, layers| {
+            let values = layers.untyped(layers.depth())?.to_array()?;
+            embedded.slice_mut(s![rows, ..]).assign(&values);
+            Ok(())
+        })?;
+        Ok(embedded)
+    }
+
     /// The accuracy and loss of every round, in one pass over the rows.
     pub fn evaluate_with(
         &self,
@@ -152,39 +267,19 @@ impl Model {
         examples: Examples,
     ) -> Result<Vec<Score>> {
         self.check_examples(&examples)?;
+        let (objective, target) = (self.objective()?, examples.target()?);
         let rounds = Vec::from_iter(1..=self.reports.len());
         let by_round = self.scores_by_round(evaluator, examples.features, &rounds)?;
-        let score = |scores: &Array2<f32>| self.settings.loss.score(scores.view(), &examples);
-        Ok(by_round.iter().map(score).collect())
+        let score = |scores: &Array2<f32>| objective.score(scores.view(), &target);
+        by_round.iter().map(score).collect()
     }
 
-    /// The whole rounds of `earlier`, as the start of a fit that would otherwise begin as `self`.
-    pub(crate) fn continued_from(self, mut earlier: Self) -> Result<Self> {
-        if (earlier.input, earlier.classes) != (self.input, self.classes) {
-            return Err(Error::Resume("other columns or classes"));
-        }
-        // Under a guarantee the number of rounds decides each round's batch.
-        if earlier.settings.method != Method::EndToEnd && earlier.settings.guarantee.is_none() {
-            earlier.settings.rounds = self.settings.rounds;
-        }
-        if earlier.settings != self.settings {
-            return Err(Error::Resume("other settings"));
-        }
-        let whole = earlier
-            .reports
-            .iter()
-            .take_while(|report| !report.cut_short);
-        let rounds = whole.count().min(self.settings.rounds);
-        earlier.reports.truncate(rounds);
-        earlier.heads.truncate(rounds);
-        earlier
-            .stages
-            .truncate(earlier.reports.last().map_or(0, |report| report.depth));
-        Ok(earlier)
+    pub(crate) fn objective(&self) -> Result<Objective> {
+        (self.objective.clone()).map_or_else(|| self.settings.loss.objective(0.0), Ok)
     }
 
     pub(crate) fn check_examples(&self, examples: &Examples) -> Result<()> {
-        expect_count("classes", self.classes, examples.classes)?;
+        expect_task(self.task, examples.task())?;
         expect_count(
             "feature columns",
             self.input_width(),
@@ -199,24 +294,40 @@ impl Model {
         features: ArrayView2<f32>,
         rounds: &[usize],
     ) -> Result<Vec<Array2<f32>>> {
+        let mut by_round = vec![Array2::zeros((features.nrows(), self.outputs())); rounds.len()];
+        self.walk(evaluator, features, rounds, |rows, index, layers| {
+            let scores = evaluator.scores(&self.heads[rounds[index] - 1], layers)?;
+            by_round[index].slice_mut(s![rows, ..]).assign(&scores);
+            Ok(())
+        })?;
+        Ok(by_round)
+    }
+
+    /// The one forward pass. It shows `visit` each window of rows at each of `rounds` in turn,
+    /// with the round's place among them.
+    pub(crate) fn walk(
+        &self,
+        evaluator: &dyn Evaluator,
+        features: ArrayView2<f32>,
+        rounds: &[usize],
+        mut visit: impl FnMut(Range<usize>, usize, &Layers) -> Result<()>,
+    ) -> Result<()> {
         expect_count("feature columns", self.input_width(), features.ncols())?;
-        check_finite(features)?;
+        check_finite("feature", features)?;
         let networks = rounds.iter().map(|&round| self.network(round));
         let networks = networks.collect::<Result<Vec<_>>>()?;
         let widths = self.stages.iter().map(|stage| stage.shape().values());
         let window = window_rows(self.input_width() + widths.sum::<usize>());
-
-        let mut by_round = vec![Array2::zeros((features.nrows(), self.classes)); rounds.len()];
-        for (index, rows) in features.axis_chunks_iter(Axis(0), window).enumerate() {
-            let place = ndarray::s![index * window..index * window + rows.nrows(), ..];
+        for (first, rows) in (0..)
+            .step_by(window)
+            .zip(features.axis_chunks_iter(Axis(0), window))
+        {
             let mut layers = Layers::new(evaluator, rows, self.input)?;
-            for ((stages, head), scores) in networks.iter().zip(&mut by_round) {
-                layers.extend(evaluator, stages)?;
-                scores
-                    .slice_mut(place)
-                    .assign(&evaluator.scores(head, &layers)?);
+            for (index, (stages, _)) in networks.iter().enumerate() {
+                extend(&mut layers, evaluator, stages)?;
+                visit(first..first + rows.nrows(), index, &layers)?;
             }
         }
-        Ok(by_round)
+        Ok(())
     }
 }

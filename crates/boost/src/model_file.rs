@@ -7,12 +7,16 @@ use std::path::Path;
 use ndarray::{Array, Dimension, IntoDimension};
 use serde::{Deserialize, Serialize};
 
+use crate::architecture::Module;
 use crate::archive::{Archive, damaged};
 use crate::error::{Error, Result};
+use crate::method::Method;
 use crate::model::{Model, Report};
 use crate::network::{Activation, Block, Branch, Conv, Dense, Head, Rescale, Source, Stage};
+use crate::plan::Plan;
 use crate::settings::Settings;
 use crate::shape::Shape;
+use crate::target::Task;
 
 /// The name of the model in a file that holds nothing else.
 const SOLE_MODEL: &str = "model";
@@ -20,7 +24,11 @@ const SOLE_MODEL: &str = "model";
 #[derive(Serialize, Deserialize)]
 struct Layout {
     input: Shape,
-    classes: usize,
+    #[serde(rename = "classes")]
+    outputs: usize,
+    /// Whether the outputs are numbers, and not the scores of classes.
+    #[serde(default)]
+    numbers: bool,
     settings: Settings,
     stages: Vec<StageLayout>,
     head_pools: Vec<usize>,
@@ -40,6 +48,9 @@ struct StageLayout {
 struct BranchLayout {
     layer: usize,
     mixture: bool,
+    /// Whether it also reads the input: beside a mixture, or else with every layer, side by side.
+    #[serde(default)]
+    input: bool,
     block: BlockLayout,
 }
 
@@ -48,6 +59,7 @@ struct BranchLayout {
 enum BlockLayout {
     Dense(Activation),
     Conv(Activation),
+    Module { name: String, weights: Vec<String> },
 }
 
 impl Model {
@@ -58,7 +70,7 @@ impl Model {
         archive.save(path)
     }
 
-    /// Reads a file that [`Self::save`] wrote.
+    /// Reads a file that [`Self::save`] wrote. Blocks of your own then need [`Self::with_block`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::restore(&Archive::load(path)?, SOLE_MODEL)
     }
@@ -80,7 +92,8 @@ impl Model {
         }
         let layout = Layout {
             input: self.input,
-            classes: self.classes,
+            outputs: self.outputs(),
+            numbers: matches!(self.task, Task::Numbers(_)),
             settings: self.settings.clone(),
             stages,
             head_pools: self.heads.iter().map(|head| head.pool).collect(),
@@ -92,11 +105,16 @@ impl Model {
     /// Reads the model that [`Self::store`] added under `name`.
     pub fn restore(archive: &Archive, name: &str) -> Result<Self> {
         let layout: Layout = archive.get(name)?;
-        let sized = (1..=u32::MAX as usize).contains(&layout.input.values()) && layout.classes >= 2;
+        let task = match layout.numbers {
+            true => Task::Numbers(layout.outputs),
+            false => Task::Classes(layout.outputs),
+        };
+        let sized =
+            (1..=u32::MAX as usize).contains(&layout.input.values()) && task.check().is_ok();
         let counted = !layout.reports.is_empty() && layout.head_pools.len() == layout.reports.len();
         sound(sized && counted, name)?;
 
-        let mut model = Self::empty(layout.input, layout.classes, layout.settings);
+        let mut model = Self::empty(layout.input, task, layout.settings);
         let mut shapes = vec![layout.input];
         for (number, stage) in (1..).zip(layout.stages) {
             let arrays = Arrays {
@@ -119,47 +137,76 @@ impl Model {
             model.heads.push(Head {
                 weight: arrays.get(
                     "weight",
-                    (layout.classes, shapes[depth].averaged(pool).values()),
+                    (layout.outputs, shapes[depth].averaged(pool).values()),
                 )?,
-                bias: arrays.get("bias", layout.classes)?,
+                bias: arrays.get("bias", layout.outputs)?,
                 pool,
             });
         }
         model.reports = layout.reports;
+        if !model.follows_its_method() {
+            model.settings.method = Method::Custom;
+        }
         Ok(model)
+    }
+
+    /// The stages say how the model is wired, and its settings must not claim otherwise.
+    fn follows_its_method(&self) -> bool {
+        let settings = &self.settings;
+        settings.method == Method::EndToEnd
+            || settings
+                .check()
+                .and_then(|()| Plan::new(&settings.method, settings, self.input))
+                .is_ok_and(|plan| plan.is_followed_by(&self.stages))
     }
 }
 
 fn store_stage(stage: &Stage, archive: &mut Archive, name: &str) -> Result<StageLayout> {
     let mut branches = Vec::new();
     for (index, branch) in stage.branches.iter().enumerate() {
-        let (weight, mut vectors, block) = match &branch.block {
+        let (mut arrays, block) = match &branch.block {
             Block::Dense(dense) => (
-                &dense.weight,
-                vec![("bias", &dense.bias)],
+                vec![
+                    ("weight", dense.weight.view().into_dyn()),
+                    ("bias", dense.bias.view().into_dyn()),
+                ],
                 BlockLayout::Dense(dense.activation),
             ),
             Block::Conv(conv) => {
-                let vectors = vec![
-                    ("scale", &conv.scale),
-                    ("shift", &conv.shift),
-                    ("mean", &conv.mean),
-                    ("variance", &conv.variance),
-                ];
-                (&conv.weight, vectors, BlockLayout::Conv(conv.activation))
+                let mut arrays = vec![("weight", conv.weight.view().into_dyn())];
+                let vectors = [&conv.scale, &conv.shift, &conv.mean, &conv.variance];
+                let names = ["scale", "shift", "mean", "variance"].into_iter();
+                arrays.extend(names.zip(vectors.map(|vector| vector.view().into_dyn())));
+                (arrays, BlockLayout::Conv(conv.activation))
+            }
+            Block::Module(module) => {
+                for (part, values) in &module.weights {
+                    archive.put_array(&format!("{name}.block{index}.module.{part}"), values.view());
+                }
+                let (name, weights) = (
+                    module.name.clone(),
+                    module.weights.keys().cloned().collect(),
+                );
+                (Vec::new(), BlockLayout::Module { name, weights })
             }
             Block::Custom(_) => return Err(Error::Unsavable("a weak learner's block".to_owned())),
         };
-        if let Source::Mixture(alpha) = &branch.source {
-            vectors.push(("alpha", alpha));
-        }
-        archive.put_array(&format!("{name}.block{index}.weight"), weight.view());
-        for (part, values) in vectors {
-            archive.put_array(&format!("{name}.block{index}.{part}"), values.view());
+        let source = &branch.source;
+        arrays.extend(
+            source
+                .alpha()
+                .map(|alpha| ("alpha", alpha.view().into_dyn())),
+        );
+        for (part, values) in arrays {
+            archive.put_array(&format!("{name}.block{index}.{part}"), values);
         }
         branches.push(BranchLayout {
-            layer: branch.source.last_layer(),
-            mixture: matches!(branch.source, Source::Mixture(_)),
+            layer: source.last_layer(),
+            mixture: source.alpha().is_some(),
+            input: matches!(
+                source,
+                Source::InputAndMixture(_) | Source::Concatenation(_)
+            ),
             block,
         });
     }
@@ -186,7 +233,14 @@ fn restore_stage(layout: StageLayout, arrays: &Arrays, earlier: &[Shape]) -> Res
     for (index, branch) in layout.branches.into_iter().enumerate() {
         let name = format!("{}.block{index}", arrays.name);
         sound(branch.layer < earlier.len(), &name)?;
-        let (arrays, inputs) = (Arrays { name, ..*arrays }, earlier[branch.layer].channels);
+        let arrays = Arrays { name, ..*arrays };
+        let source = match (branch.mixture, branch.input) {
+            (false, false) => Source::Layer(branch.layer),
+            (false, true) => Source::Concatenation(branch.layer),
+            (true, false) => Source::Mixture(arrays.get("alpha", branch.layer)?),
+            (true, true) => Source::InputAndMixture(arrays.get("alpha", branch.layer)?),
+        };
+        let inputs = source.width(earlier);
         let block = match branch.block {
             BlockLayout::Dense(activation) => Block::Dense(Dense {
                 weight: arrays.get("weight", (width, inputs))?,
@@ -201,10 +255,18 @@ fn restore_stage(layout: StageLayout, arrays: &Arrays, earlier: &[Shape]) -> Res
                 variance: arrays.get("variance", width)?,
                 activation,
             }),
-        };
-        let source = match branch.mixture {
-            true => Source::Mixture(arrays.get("alpha", branch.layer)?),
-            false => Source::Layer(branch.layer),
+            BlockLayout::Module { name, weights } => {
+                let array = |part: String| {
+                    let values =
+                        (arrays.archive).array(&format!("{}.module.{part}", arrays.name))?;
+                    Ok((part, values))
+                };
+                Block::Module(Module {
+                    name,
+                    weights: weights.into_iter().map(array).collect::<Result<_>>()?,
+                    architecture: None,
+                })
+            }
         };
         branches.push(Branch { source, block });
     }

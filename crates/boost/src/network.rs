@@ -9,13 +9,16 @@
 //! Wherever two layers of different widths are added, the earlier is padded with zeros or cut.
 //! A stage max-pools any feature maps that it reads down to its own size.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
+use crate::architecture::Module;
 use crate::shape::Shape;
 use crate::weak_learner::Transformer;
+use crate::wiring::Reads;
 
 /// One step from a layer of features to the next.
 #[derive(Clone, Debug)]
@@ -53,6 +56,22 @@ pub enum Source {
     Layer(usize),
     /// `Σ α[i]·φ_{i+1}`, as wide as the last of these layers. `α` is trained without decay.
     Mixture(Array1<f32>),
+    /// `x` plus that sum, as wide as the wider of the two.
+    InputAndMixture(Array1<f32>),
+    /// The input and every layer up to this one, side by side.
+    Concatenation(usize),
+}
+
+/// One layer's part in a [`Source`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Term {
+    /// The layer.
+    pub layer: usize,
+    /// The factor on it.
+    pub share: f32,
+    /// The column of the block's input at which it starts.
+    pub offset: usize,
 }
 
 /// A weak feature transformer.
@@ -63,6 +82,8 @@ pub enum Block {
     Dense(Dense),
     /// One convolutional layer.
     Conv(Conv),
+    /// Of an [`Architecture`](crate::Architecture).
+    Module(Module),
     /// Made by a [`WeakLearner`](crate::WeakLearner). Engines never see one.
     Custom(Arc<dyn Transformer>),
 }
@@ -128,24 +149,110 @@ pub struct Rescale {
     pub factor: f32,
 }
 
-/// The linear classifier on a layer: `scores = weight · φ + bias`.
+/// The linear map from a layer to the scores: `scores = weight · φ + bias`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Head {
-    /// One row for each class, one column for each feature.
+    /// One row for each score, one column for each feature.
     pub weight: Array2<f32>,
-    /// One value for each class.
+    /// One value for each score.
     pub bias: Array1<f32>,
     /// Feature maps are first averaged over squares of this side. It is 1 after dense blocks.
     pub pool: usize,
 }
 
 impl Source {
-    /// The layer that gives this source its width.
-    pub fn last_layer(&self) -> usize {
+    /// What `reads` stands for in stage `number`. A mixture starts at `α = (0, …, 0, 1)`.
+    pub(crate) fn new(reads: Reads, number: usize) -> Self {
+        let alpha = || (1..number).map(|i| f32::from(i + 1 == number)).collect();
+        match reads {
+            Reads::Input => Self::Layer(0),
+            Reads::Round(layer) => Self::Layer(layer),
+            Reads::Mixture => Self::Mixture(alpha()),
+            Reads::InputAndMixture => Self::InputAndMixture(alpha()),
+            Reads::Concatenation => Self::Concatenation(number - 1),
+        }
+    }
+
+    pub(crate) fn reads(&self) -> Reads {
         match self {
-            Self::Layer(layer) => *layer,
-            Self::Mixture(alpha) => alpha.len(),
+            Self::Layer(0) => Reads::Input,
+            Self::Layer(layer) => Reads::Round(*layer),
+            Self::Mixture(_) => Reads::Mixture,
+            Self::InputAndMixture(_) => Reads::InputAndMixture,
+            Self::Concatenation(_) => Reads::Concatenation,
+        }
+    }
+
+    /// The layers that it reads.
+    pub fn layers(&self) -> RangeInclusive<usize> {
+        match self {
+            Self::Layer(layer) => *layer..=*layer,
+            Self::Mixture(alpha) => 1..=alpha.len(),
+            Self::InputAndMixture(alpha) => 0..=alpha.len(),
+            Self::Concatenation(last) => 0..=*last,
+        }
+    }
+
+    /// The last of those.
+    pub fn last_layer(&self) -> usize {
+        *self.layers().end()
+    }
+
+    /// The share of each layer from 1 on, if they are learnt.
+    pub fn alpha(&self) -> Option<&Array1<f32>> {
+        match self {
+            Self::Mixture(alpha) | Self::InputAndMixture(alpha) => Some(alpha),
+            _ => None,
+        }
+    }
+
+    /// The same, to be trained.
+    pub fn alpha_mut(&mut self) -> Option<&mut Array1<f32>> {
+        match self {
+            Self::Mixture(alpha) | Self::InputAndMixture(alpha) => Some(alpha),
+            _ => None,
+        }
+    }
+
+    /// Its columns or channels, among layers of these `shapes`.
+    pub fn width(&self, shapes: &[Shape]) -> usize {
+        let last = shapes[self.last_layer()].channels;
+        match self {
+            Self::Layer(_) | Self::Mixture(_) => last,
+            Self::InputAndMixture(_) => last.max(shapes[0].channels),
+            Self::Concatenation(_) => self.layers().map(|layer| shapes[layer].channels).sum(),
+        }
+    }
+
+    /// The terms whose sum it is, each padded with zeros or cut to its [width](Self::width).
+    pub fn terms(&self, shapes: &[Shape]) -> Vec<Term> {
+        let mut next = 0;
+        let term = |layer: usize| {
+            let offset = next;
+            if let Self::Concatenation(_) = self {
+                next += shapes[layer].channels;
+            }
+            let learnt = self.alpha().zip(layer.checked_sub(1));
+            let share = learnt.map_or(1.0, |(alpha, index)| alpha[index]);
+            Term {
+                layer,
+                share,
+                offset,
+            }
+        };
+        self.layers().map(term).collect()
+    }
+}
+
+impl Block {
+    /// The number of its weights. A [`Block::Custom`] does not tell, and counts for none.
+    pub fn parameters(&self) -> usize {
+        match self {
+            Self::Dense(dense) => dense.weight.len() + dense.bias.len(),
+            Self::Conv(conv) => conv.weight.len() + 2 * conv.scale.len(),
+            Self::Module(module) => module.weights.values().map(|array| array.len()).sum(),
+            Self::Custom(_) => 0,
         }
     }
 }
@@ -154,10 +261,5 @@ impl Stage {
     /// The shape of the layer that it makes.
     pub fn shape(&self) -> Shape {
         Shape::new(self.size[0], self.size[1], self.width)
-    }
-
-    pub(crate) fn has_custom_block(&self) -> bool {
-        let custom = |branch: &Branch| matches!(branch.block, Block::Custom(_));
-        self.branches.iter().any(custom)
     }
 }

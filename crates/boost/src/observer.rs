@@ -1,7 +1,6 @@
 //! Progress reports. The library never prints.
 
 use std::ops::ControlFlow;
-use std::time::Duration;
 
 use crate::model::Model;
 
@@ -15,8 +14,6 @@ pub struct Progress {
     pub rounds: usize,
     /// The share of this round that is done.
     pub share_done: f64,
-    /// About how long scoring would take after a `Break`. It is 0 unless the fit has a deadline.
-    pub(crate) wrap_up: Duration,
 }
 
 /// Follows a fit, and may end it early with `Break`. The fit then returns what it has.

@@ -1,11 +1,11 @@
 //! Every round's wiring and shape, fixed before training.
 
-use crate::by_round::ByRound;
+use crate::composition::Composition;
 use crate::error::{Result, require};
-use crate::method::{Composition, Reads, Wiring};
-use crate::network::Conv;
-use crate::settings::{BlockKind, Settings};
+use crate::network::{Conv, Source, Stage};
+use crate::settings::{BlockKind, Settings, by_round};
 use crate::shape::Shape;
+use crate::wiring::{Reads, Wiring};
 
 const MAX_WIDTH: usize = 1 << 20;
 
@@ -28,7 +28,6 @@ impl Plan {
     pub(crate) fn new(
         composition: &dyn Composition,
         settings: &Settings,
-        by_round: &ByRound,
         input: Shape,
     ) -> Result<Self> {
         let mut plan = Self {
@@ -43,20 +42,17 @@ impl Plan {
             let mut wiring = composition.wiring(round, settings);
             wiring.shortcut &= round > 1;
             check(&wiring, round)?;
-            for reads in &wiring.reads {
-                match *reads {
-                    Reads::Input => plan.last_reader[0] = round,
-                    Reads::Round(layer) => plan.last_reader[layer] = round,
-                    Reads::Mixture => plan.last_reader[1..round].fill(round),
-                }
+            for &reads in &wiring.reads {
+                plan.last_reader[Source::new(reads, round).layers()].fill(round);
             }
             if wiring.pool {
                 (shape, head_pool) = (shape.halved(), head_pool.div_ceil(2));
             }
             plan.shapes.push(shape.with_channels(wiring.width));
-            let usual = head_pool.min(shape.height).min(shape.width);
-            plan.head_pools
-                .push(by_round.head_pool(round, shape).unwrap_or(usual));
+            let side = shape.height.min(shape.width);
+            let squares = by_round(&settings.head_squares, round);
+            let pool = squares.map_or(head_pool.min(side), |squares| (side / squares).max(1));
+            plan.head_pools.push(pool);
             plan.wirings.push(wiring);
         }
         Ok(plan)
@@ -75,6 +71,10 @@ impl Plan {
         self.shapes[layer]
     }
 
+    pub(crate) fn shapes(&self) -> &[Shape] {
+        &self.shapes
+    }
+
     pub(crate) fn head_pool(&self, layer: usize) -> usize {
         self.head_pools[layer]
     }
@@ -86,24 +86,37 @@ impl Plan {
 
     /// The weights in one output unit of a block.
     pub(crate) fn fan_in(&self, stage: usize, reads: Reads) -> usize {
-        let layer = match reads {
-            Reads::Input => 0,
-            Reads::Round(layer) => layer,
-            Reads::Mixture => stage - 1,
-        };
+        let width = Source::new(reads, stage).width(&self.shapes);
         match self.block {
-            BlockKind::Dense => self.shapes[layer].channels,
-            BlockKind::Conv => self.shapes[layer].channels * Conv::TAPS,
+            BlockKind::Dense => width,
+            BlockKind::Conv => width * Conv::TAPS,
         }
     }
 
-    /// The most values in a row of any layer up to `depth`.
+    /// Whether `stages` are wired as its first ones are.
+    pub(crate) fn is_followed_by(&self, stages: &[Stage]) -> bool {
+        let follows = |(number, stage): (usize, &Stage)| {
+            let (wiring, branches) = (self.wiring(number), stage.branches.iter());
+            (stage.shape(), stage.shortcut) == (self.shape(number), wiring.shortcut)
+                && branches
+                    .map(|branch| branch.source.reads())
+                    .eq(wiring.reads.iter().copied())
+        };
+        stages.len() <= self.stages() && (1..).zip(stages).all(follows)
+    }
+
+    /// The most values in a row of any layer up to `depth`, or of a concatenation of them.
     pub(crate) fn widest(&self, depth: usize) -> usize {
-        self.shapes[..=depth]
-            .iter()
-            .map(|shape| shape.values())
-            .max()
-            .unwrap_or(0)
+        let values = self.shapes[..=depth].iter().map(|shape| shape.values());
+        let reads = || {
+            self.wirings[..depth]
+                .iter()
+                .flat_map(|wiring| &wiring.reads)
+        };
+        match reads().any(|reads| matches!(reads, Reads::Concatenation | Reads::InputAndMixture)) {
+            true => values.sum(),
+            false => values.max().unwrap_or(0),
+        }
     }
 
     /// The values in a row of all layers together.
@@ -132,9 +145,9 @@ fn check(wiring: &Wiring, round: usize) -> Result<()> {
     let width = format_args!("{} in round {round}", wiring.width);
     require(in_range, "width", width, "from 1 to 1,048,576")?;
     let exists = |reads: &Reads| match *reads {
-        Reads::Input => true,
+        Reads::Input | Reads::Concatenation => true,
         Reads::Round(earlier) => (1..round).contains(&earlier),
-        Reads::Mixture => round > 1,
+        Reads::Mixture | Reads::InputAndMixture => round > 1,
     };
     let valid = !wiring.reads.is_empty() && wiring.reads.iter().all(exists);
     let reads = format_args!("{:?} in round {round}", wiring.reads);

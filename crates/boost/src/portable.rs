@@ -1,6 +1,6 @@
 //! The network's forward pass in plain ndarray: the definition that engines are tested against.
 
-use ndarray::{Array2, ArrayView2, Axis, CowArray, Ix2, s};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, CowArray, Ix2, s};
 
 use crate::engine::{Evaluator, Features, Layers};
 use crate::error::{Error, Result, expect_count};
@@ -12,19 +12,13 @@ use crate::shape::Shape;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Portable;
 
-impl Features for Array2<f32> {
-    fn select(&self, rows: &[usize]) -> Result<Box<dyn Features>> {
-        Ok(Box::new(self.view().select(Axis(0), rows)))
-    }
-
-    fn to_array(&self) -> Result<Array2<f32>> {
-        Ok(self.clone())
-    }
-}
-
 impl Evaluator for Portable {
     fn load(&self, rows: ArrayView2<f32>) -> Result<Box<dyn Features>> {
         Ok(Box::new(rows.to_owned()))
+    }
+
+    fn applies(&self, _stage: &Stage) -> bool {
+        true
     }
 
     fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>> {
@@ -32,7 +26,7 @@ impl Evaluator for Portable {
         let mut output = Array2::zeros((layers.rows() * shape.pixels(), stage.width));
         if stage.shortcut {
             add_resized(
-                &mut output,
+                output.view_mut(),
                 1.0,
                 pixels(layers, layers.depth(), shape)?.view(),
             );
@@ -89,15 +83,20 @@ pub(crate) fn read<'a>(
     layers: &'a Layers,
     shape: Shape,
 ) -> Result<CowArray<'a, f32, Ix2>> {
-    let last = pixels(layers, source.last_layer(), shape)?;
-    let Source::Mixture(alpha) = source else {
-        return Ok(last);
-    };
-    let mut mixture = Array2::zeros(last.dim());
-    for (layer, &share) in (1..).zip(alpha) {
-        add_resized(&mut mixture, share, pixels(layers, layer, shape)?.view());
+    if let Source::Layer(layer) = source {
+        return pixels(layers, *layer, shape);
     }
-    Ok(mixture.into())
+    let width = source.width(layers.shapes());
+    let mut input = Array2::zeros((layers.rows() * shape.pixels(), width));
+    for term in source.terms(layers.shapes()) {
+        let values = pixels(layers, term.layer, shape)?;
+        add_resized(
+            input.slice_mut(s![.., term.offset..]),
+            term.share,
+            values.view(),
+        );
+    }
+    Ok(input.into())
 }
 
 pub(crate) fn transform(
@@ -119,20 +118,23 @@ pub(crate) fn transform(
             let centred = convolve(input, shape, &conv.weight) - &conv.mean;
             Ok(activate(centred * factor + &conv.shift, conv.activation))
         }
-        Block::Custom(transformer) => {
-            let output = transformer.transform(input);
-            expect_count("rows from the transformer", input.nrows(), output.nrows())?;
-            expect_count(
-                "columns from the transformer",
-                shape.channels,
-                output.ncols(),
-            )?;
-            Ok(output)
+        Block::Module(module) => {
+            let output =
+                (module.architecture()?).forward(&module.weights, input, shape.channels)?;
+            checked(output, input.nrows(), shape)
         }
+        Block::Custom(transformer) => checked(transformer.transform(input), input.nrows(), shape),
     }
 }
 
-fn add_resized(sum: &mut Array2<f32>, factor: f32, term: ArrayView2<f32>) {
+/// The output of a block of the user's own.
+fn checked(output: Array2<f32>, rows: usize, shape: Shape) -> Result<Array2<f32>> {
+    expect_count("rows from the block", rows, output.nrows())?;
+    expect_count("columns from the block", shape.channels, output.ncols())?;
+    Ok(output)
+}
+
+fn add_resized(mut sum: ArrayViewMut2<f32>, factor: f32, term: ArrayView2<f32>) {
     let shared = s![.., ..sum.ncols().min(term.ncols())];
     sum.slice_mut(shared)
         .scaled_add(factor, &term.slice(shared));

@@ -1,26 +1,28 @@
 //! One round of Algorithm 1: its exact greedy update, and the epochs that every update runs.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Axis};
 use rand::Rng;
 use rand::seq::{SliceRandom, index};
 use rand_chacha::ChaCha8Rng;
 
+use crate::booster::{Blocks, Booster};
+use crate::deadline::Deadline;
 use crate::draws::Draws;
-use crate::engine::{Engine, Objective, Problem, Steps, Trainer};
+use crate::engine::{Problem, Steps, Trainer};
 use crate::error::{Error, Result};
-use crate::examples::Examples;
 use crate::frozen::Frozen;
 use crate::guarantee::STEPS_BETWEEN_PROJECTIONS;
 use crate::init;
+use crate::loss::Objective;
 use crate::network::{Block, Conv, Dense, Head, Rescale, Stage};
 use crate::observer::{Observer, Progress};
-use crate::pace::Pace;
 use crate::plan::Plan;
 use crate::schedule::Rates;
-use crate::settings::{FirstBlock, Settings};
+use crate::settings::{FirstBlock, by_round};
+use crate::target::Target;
 
 /// Enough rows to estimate the features' means to within a few hundredths of their spread.
 const NORMALIZING_ROWS: usize = 4096;
@@ -28,39 +30,35 @@ const NORMALIZING_ROWS: usize = 4096;
 const NORMALIZING_IMAGES: usize = 256;
 
 /// What a round works with.
-pub(crate) struct Round<'a, 'f> {
+pub(crate) struct Round<'a> {
     pub(crate) number: usize,
     pub(crate) rounds: usize,
-    pub(crate) settings: &'a Settings,
-    pub(crate) learning_rate: f64,
-    pub(crate) epochs: usize,
+    pub(crate) booster: &'a Booster,
+    pub(crate) objective: &'a Objective,
     pub(crate) plan: &'a Plan,
-    pub(crate) engine: &'a dyn Engine,
-    pub(crate) examples: Examples<'a>,
-    /// Those of the examples that the round trains on.
+    pub(crate) target: &'a Target,
+    /// Those of the target's rows that the round trains on.
     pub(crate) rows: &'a [usize],
     /// Whether each epoch draws its rows by weight.
     pub(crate) resampled: bool,
-    /// For an observer with a deadline, the rows that are scored after it ends the round.
-    pub(crate) rows_to_wrap_up: Option<usize>,
-    pub(crate) frozen: &'a mut Frozen<'f>,
+    pub(crate) deadline: Option<Deadline>,
+    pub(crate) frozen: &'a mut Frozen,
     pub(crate) observer: &'a mut dyn Observer,
     pub(crate) rng: ChaCha8Rng,
-    /// Set when the observer has ended the fit.
+    /// Set when the observer or the deadline has ended the fit.
     pub(crate) cut_short: bool,
 }
 
 /// What the scores are trained toward.
-pub(crate) struct Goal {
-    pub(crate) objective: Objective,
-    /// For [`Objective::Regress`], each row's wanted scores. Otherwise it has no columns.
-    pub(crate) targets: Array2<f32>,
-    pub(crate) weights: Vec<f32>,
+pub(crate) struct Goal<'a> {
+    pub(crate) objective: &'a Objective,
+    pub(crate) target: &'a Target,
+    pub(crate) trains_head: bool,
     /// The part of the round, from 0 to 1, that training toward this goal takes up.
     pub(crate) span: Range<f64>,
 }
 
-impl Round<'_, '_> {
+impl<'a> Round<'a> {
     /// Algorithm 2: appends stages up to `depth`, and trains them together with a head.
     pub(crate) fn exact_greedy(
         &mut self,
@@ -70,24 +68,28 @@ impl Round<'_, '_> {
     ) -> Result<Head> {
         let earlier = stages.len();
         while stages.len() < depth {
-            self.add_stage(stages);
+            self.add_stage(stages)?;
         }
-        let mut head = self.new_head(depth, previous.filter(|_| self.settings.carry_head));
+        let mut head = self.new_head(depth, previous.filter(|_| self.booster.settings.carry_head));
         let (frozen, new) = stages.split_at_mut(earlier);
-        self.train(frozen, new, &mut head, &self.labels_goal(0.0..1.0))?;
+        self.train(frozen, new, &mut head, &self.loss_goal(0.0..1.0))?;
         self.normalize(stages, &mut head)?;
         Ok(head)
     }
 
     /// Appends a first block that is frozen untrained, and trains a head on it.
     pub(crate) fn spoilt_first_block(&mut self, stages: &mut Vec<Stage>) -> Result<Head> {
-        self.add_stage(stages);
-        if self.settings.first_block == FirstBlock::Zero {
+        self.add_stage(stages)?;
+        if self.booster.settings.first_block == FirstBlock::Zero {
             for branch in &mut stages[0].branches {
                 match &mut branch.block {
                     Block::Dense(Dense { weight, .. }) | Block::Conv(Conv { weight, .. }) => {
                         weight.fill(0.0)
                     }
+                    Block::Module(module) => module
+                        .weights
+                        .values_mut()
+                        .for_each(|array| array.fill(0.0)),
                     Block::Custom(_) => {}
                 }
             }
@@ -105,33 +107,36 @@ impl Round<'_, '_> {
     ) -> Result<Head> {
         self.normalize(stages, &mut head)?;
         self.frozen.freeze(stages)?;
-        self.train(stages, &mut [], &mut head, &self.labels_goal(span))?;
+        self.train(stages, &mut [], &mut head, &self.loss_goal(span))?;
         Ok(head)
     }
 
-    pub(crate) fn add_stage(&mut self, stages: &mut Vec<Stage>) {
-        let number = stages.len() + 1;
-        stages.push(init::stage(number, self.plan, self.settings, &mut self.rng));
+    pub(crate) fn add_stage(&mut self, stages: &mut Vec<Stage>) -> Result<()> {
+        let architecture = match &self.booster.blocks {
+            Blocks::Modules(architecture) => Some(architecture),
+            _ => None,
+        };
+        let (number, settings) = (stages.len() + 1, &self.booster.settings);
+        stages.push(init::stage(
+            number,
+            self.plan,
+            settings,
+            architecture,
+            &mut self.rng,
+        )?);
+        Ok(())
     }
 
     pub(crate) fn new_head(&mut self, depth: usize, carried: Option<&Head>) -> Head {
-        init::head(
-            self.examples.classes,
-            depth,
-            self.plan,
-            carried,
-            &mut self.rng,
-        )
+        let outputs = self.target.task().outputs();
+        init::head(outputs, depth, self.plan, carried, &mut self.rng)
     }
 
-    fn labels_goal(&self, span: Range<f64>) -> Goal {
+    fn loss_goal(&self, span: Range<f64>) -> Goal<'a> {
         Goal {
-            objective: Objective::Classify {
-                loss: self.settings.loss,
-                label_smoothing: self.settings.label_smoothing,
-            },
-            targets: Array2::zeros((self.examples.rows(), 0)),
-            weights: self.examples.relative_weights(),
+            objective: self.objective,
+            target: self.target,
+            trains_head: true,
             span,
         }
     }
@@ -144,19 +149,22 @@ impl Round<'_, '_> {
         head: &mut Head,
         goal: &Goal,
     ) -> Result<()> {
-        let settings = self.settings;
+        let Booster {
+            settings, engine, ..
+        } = self.booster;
         let mut order = self.rows.to_vec();
         let batch_size = settings.batch_size.min(order.len());
         let widest = self.plan.widest(frozen.len() + stages.len());
         let [head_dropout, input_dropout] = [settings.dropout, settings.input_dropout]
             .map(|share| init::dropout_table(share, widest, &mut self.rng));
-        let engine = self.engine;
+        let plan = self.plan;
         let trainer_from = |stages: &[Stage], head: &Head| {
             engine.trainer(&Problem {
-                frozen_layers: frozen.len() + 1,
+                frozen: &plan.shapes()[..=frozen.len()],
                 stages,
                 head,
                 objective: goal.objective,
+                trains_head: goal.trains_head,
                 optimizer: settings.optimizer,
                 weight_decay: settings.weight_decay,
                 batch_size,
@@ -177,20 +185,18 @@ impl Round<'_, '_> {
             .guarantee
             .map_or(usize::MAX, |_| STEPS_BETWEEN_PROJECTIONS);
         let mut steps_left_in_run = run_steps;
-        let total_steps = self.epochs.saturating_mul(order.len().div_ceil(batch_size));
-        let mut schedule = Rates::new(settings.schedule, self.learning_rate, total_steps);
+        let epochs = by_round(&settings.epochs_by_round, self.number).unwrap_or(settings.epochs);
+        let rate =
+            by_round(&settings.learning_rates, self.number).unwrap_or(settings.learning_rate);
+        let total_steps = epochs.saturating_mul(order.len().div_ceil(batch_size));
+        let mut schedule = Rates::new(settings.schedule, rate, total_steps);
         let at_once = self.frozen.batches_at_once(frozen, batch_size);
-        let mut pace = self.rows_to_wrap_up.map(Pace::new);
+        let mut deadline = self.deadline;
         let draws = (self.resampled)
-            .then(|| Draws::new(self.rows, &goal.weights))
+            .then(|| Draws::new(self.rows, goal.target.weights()))
             .flatten();
-        let weight_of = |row: usize| {
-            draws
-                .as_ref()
-                .map_or(goal.weights[row], |draws| draws.weight)
-        };
 
-        'epochs: for _ in 0..self.epochs {
+        'epochs: for _ in 0..epochs {
             match &draws {
                 Some(draws) => draws.fill(&mut order, &mut self.rng),
                 None => order.shuffle(&mut self.rng),
@@ -202,29 +208,27 @@ impl Round<'_, '_> {
                     (trainer, steps_left_in_run) = (trainer_from(stages, head)?, run_steps);
                 }
                 let start = Instant::now();
-                let most = (pace.as_ref().map_or(at_once, Pace::steps))
+                let most = (deadline.as_ref().map_or(at_once, Deadline::steps))
                     .min(at_once)
                     .min(steps_left_in_run);
                 let rates = schedule.ahead(most.min(left.len().div_ceil(batch_size)));
                 steps_left_in_run -= rates.len();
                 let rows;
                 (rows, left) = left.split_at(left.len().min(rates.len() * batch_size));
-                let weights = Vec::from_iter(rows.iter().copied().map(weight_of));
-                let losses = self.with_steps(frozen, rows, &weights, &rates, goal, |steps| {
-                    trainer.run(steps)
-                })?;
+                let mut target = goal.target.select(rows);
+                if let Some(draws) = &draws {
+                    target.set_weights(draws.weight);
+                }
+                let losses = self.run(&mut *trainer, frozen, rows, &target, &rates)?;
                 if !losses.iter().all(|loss| loss.is_finite()) {
                     return Err(Error::Diverged { round: self.number });
                 }
-                let wrap_up = pace
-                    .as_mut()
-                    .map(|pace| pace.record(rates.len(), rows.len(), start.elapsed()));
                 schedule.record(&losses);
-                self.report(
-                    &goal.span,
-                    schedule.share_done(),
-                    wrap_up.unwrap_or_default(),
-                );
+                self.report(&goal.span, schedule.share_done());
+                if let Some(deadline) = &mut deadline {
+                    self.cut_short |=
+                        deadline.is_due_after(rates.len(), rows.len(), start.elapsed());
+                }
                 if self.cut_short {
                     break 'epochs;
                 }
@@ -233,48 +237,42 @@ impl Round<'_, '_> {
         finish_run(&*trainer, stages, head)
     }
 
-    fn with_steps<T>(
+    fn run(
         &mut self,
+        trainer: &mut dyn Trainer,
         frozen: &[Stage],
         rows: &[usize],
-        weights: &[f32],
+        target: &Target,
         rates: &[f32],
-        goal: &Goal,
-        run: impl FnOnce(&Steps) -> Result<T>,
-    ) -> Result<T> {
-        let labels = Vec::from_iter(rows.iter().map(|&row| self.examples.labels[row]));
-        let targets = Vec::from_iter(rows.iter().flat_map(|&row| goal.targets.row(row)).copied());
+    ) -> Result<Vec<f32>> {
         let offset = |_| self.rng.r#gen::<u32>() as usize % init::DROPOUT_MASKS;
         let dropout_offsets = Vec::from_iter(rows.iter().map(offset));
         self.frozen.with_layers(frozen, rows, |layers, rows| {
-            run(&Steps {
+            trainer.run(&Steps {
                 layers,
                 rows,
-                labels: &labels,
-                targets: &targets,
-                weights,
+                target,
                 dropout_offsets: &dropout_offsets,
                 rates,
             })
         })
     }
 
-    fn report(&mut self, span: &Range<f64>, share_of_span: f64, wrap_up: Duration) {
+    fn report(&mut self, span: &Range<f64>, share_of_span: f64) {
         let progress = Progress {
             round: self.number,
             rounds: self.rounds,
             share_done: span.start + share_of_span * (span.end - span.start),
-            wrap_up,
         };
         self.cut_short |= self.observer.progress(progress).is_break();
     }
 
     /// Centres and scales the last stage's output, and changes `head` so that the scores stay.
     fn normalize(&mut self, stages: &mut [Stage], head: &mut Head) -> Result<()> {
-        if !self.settings.normalize {
+        if !self.booster.settings.normalize {
             return Ok(());
         }
-        let rows = self.examples.rows();
+        let rows = self.target.rows();
         let shape = self.plan.shape(stages.len());
         let wanted = (NORMALIZING_ROWS / shape.pixels()).max(NORMALIZING_IMAGES);
         let sample = index::sample(&mut self.rng, rows, rows.min(wanted)).into_vec();

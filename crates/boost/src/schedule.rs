@@ -11,7 +11,8 @@ use crate::method::Method;
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum StepSize {
-    /// What the authors ran: 1, but ½ from the eighth block on for `std` and `dense`.
+    /// What the authors ran: 1, but ½ from the eighth block on for `std` and `dense`. Other forms
+    /// of `dense`, and compositions of your own, take its steps.
     #[default]
     Paper,
     /// The same in every round.
@@ -27,8 +28,10 @@ pub enum StepSize {
 
 impl StepSize {
     pub(crate) fn at(self, round: usize, method: Method) -> f32 {
+        use Method::{Custom, Dense, DenseConcat, DenseSum, Std};
+        let halves = matches!(method, Std | Dense | DenseSum | DenseConcat | Custom);
         match self {
-            Self::Paper if round >= 8 && matches!(method, Method::Std | Method::Dense) => 0.5,
+            Self::Paper if round >= 8 && halves => 0.5,
             Self::Paper => 1.0,
             Self::Constant(size) => size as f32,
             Self::Decaying { scale, power } => (scale * (round as f64).powf(-power)) as f32,

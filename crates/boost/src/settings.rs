@@ -1,20 +1,18 @@
-//! The description of a fit, and its checks.
+//! The description of a fit.
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, require};
 use crate::guarantee::Guarantee;
 use crate::loss::Loss;
 use crate::method::Method;
 use crate::network::Activation;
 use crate::schedule::{Schedule, StepSize};
 
-const MAX_ROUNDS: usize = 10_000;
-
 /// Everything that decides a fit but the data. The default is the paper's recipe.
+///
+/// Later releases may add fields, so fill the rest with `..Settings::default()`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Settings {
     /// What each new block reads.
     pub method: Method,
@@ -38,6 +36,10 @@ pub struct Settings {
     pub pool: bool,
     /// The side of the squares that the head averages, in pixels of the image.
     pub head_pool: usize,
+    /// The least number of such squares along the maps' shorter side, for each round as in
+    /// `widths`. If given, it replaces `head_pool`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub head_squares: Vec<usize>,
     /// The blocks' nonlinearity.
     pub activation: Activation,
     /// The factor on each round's block.
@@ -48,12 +50,18 @@ pub struct Settings {
     pub min_edge: Option<f64>,
     /// The passes over the training rows in each round.
     pub epochs: usize,
+    /// The passes of each round as in `widths`. If given, it replaces `epochs`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub epochs_by_round: Vec<usize>,
     /// The rows in a step. The last batch of an epoch may be shorter.
     pub batch_size: usize,
     /// The rule of a step.
     pub optimizer: Optimizer,
     /// The optimiser's rate, before the schedule.
     pub learning_rate: f64,
+    /// The rate of each round as in `widths`. If given, it replaces `learning_rate`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub learning_rates: Vec<f64>,
     /// How the rate changes within a round.
     pub schedule: Schedule,
     /// The decay of every weight and bias, but not of the mixture's `α`.
@@ -145,14 +153,17 @@ impl Default for Settings {
             block: BlockKind::default(),
             pool: false,
             head_pool: 8,
+            head_squares: Vec::new(),
             activation: Activation::default(),
             step: StepSize::default(),
             first_block: FirstBlock::default(),
             min_edge: None,
             epochs: 30,
+            epochs_by_round: Vec::new(),
             batch_size: 64,
             optimizer: Optimizer::Sgd { momentum: 0.9 },
             learning_rate: 0.01,
+            learning_rates: Vec::new(),
             schedule: Schedule::Plateau { patience: 2800 },
             weight_decay: 1e-4,
             label_smoothing: 0.0,
@@ -166,74 +177,7 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
-    /// Fails on the first setting that is out of range, or at odds with another.
-    pub fn check(&self) -> Result<()> {
-        let in_range = (1..=MAX_ROUNDS).contains(&self.rounds);
-        require(in_range, "rounds", self.rounds, "from 1 to 10,000")?;
-        for (name, count) in [
-            ("width", self.width),
-            ("head_pool", self.head_pool),
-            ("epochs", self.epochs),
-            ("batch_size", self.batch_size),
-        ] {
-            require(count >= 1, name, count, "at least 1")?;
-        }
-        positive("learning_rate", self.learning_rate)?;
-        not_negative("weight_decay", self.weight_decay)?;
-        share("label_smoothing", self.label_smoothing)?;
-        share("dropout", self.dropout)?;
-        share("input_dropout", self.input_dropout)?;
-        share("min_edge", self.min_edge.unwrap_or(0.0))?;
-        match self.step {
-            StepSize::Paper => {}
-            StepSize::Constant(size) => positive("step", size)?,
-            StepSize::Decaying { scale, power } => {
-                positive("step.scale", scale)?;
-                not_negative("step.power", power)?;
-            }
-        }
-        match self.optimizer {
-            Optimizer::Sgd { momentum } => share("momentum", momentum)?,
-            Optimizer::AdamW { beta1, beta2 } => {
-                share("beta1", beta1).and(share("beta2", beta2))?
-            }
-        }
-        if let Schedule::Cosine { warmup } = self.schedule {
-            share("warmup", warmup)?;
-        }
-        if let Some(guarantee) = self.guarantee {
-            guarantee.check(self)?;
-        }
-        self.check_combinations()
-    }
-
-    fn check_combinations(&self) -> Result<()> {
-        let smoothing = self.label_smoothing;
-        let smoothable = self.loss == Loss::CrossEntropy || smoothing == 0.0;
-        let rule = "0 with the exponential loss";
-        require(smoothable, "label_smoothing", smoothing, rule)?;
-        if self.method == Method::EndToEnd {
-            let exact = self.update == Update::Exact;
-            require(exact, "update", "gradient", "exact for end-to-end")?;
-            let trained = self.first_block == FirstBlock::Trained;
-            require(trained, "first_block", "frozen", "trained for end-to-end")?;
-        }
-        Ok(())
-    }
-}
-
-fn positive(name: &'static str, value: f64) -> Result<()> {
-    let holds = value.is_finite() && value > 0.0;
-    require(holds, name, value, "a positive number")
-}
-
-fn not_negative(name: &'static str, value: f64) -> Result<()> {
-    let holds = value.is_finite() && value >= 0.0;
-    require(holds, name, value, "zero or a positive number")
-}
-
-fn share(name: &'static str, value: f64) -> Result<()> {
-    let holds = (0.0..1.0).contains(&value);
-    require(holds, name, value, "at least 0 and below 1")
+/// The value for `round`, counted from 1. The last goes on for any further rounds.
+pub(crate) fn by_round<T: Copy>(values: &[T], round: usize) -> Option<T> {
+    values.get(round - 1).or(values.last()).copied()
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::thread;
 
-use genboost_boost::Engine;
+use genboost_boost::{Engine, Method};
 use genboost_cpu::CpuEngine;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -96,6 +96,20 @@ impl Compute {
             genboost_cpu::keep_freed_memory();
         }
         self.torch_engine(purpose)
+    }
+
+    /// The same wishes for convolutions by `method`, some of which only libtorch trains.
+    pub(crate) fn for_convolutions(mut self, method: Option<Method>) -> Result<Self, ComputeError> {
+        if matches!(method, Some(Method::DenseSum | Method::DenseConcat)) {
+            if self.engine == EngineChoice::Cpu {
+                return Err(ComputeError::NeedsTorch("train this method on images"));
+            }
+            if !cfg!(feature = "torch") {
+                return Err(ComputeError::NoTorch("this method on images"));
+            }
+            self.engine = EngineChoice::Torch;
+        }
+        Ok(self)
     }
 
     /// Whether [`Compute::engine`] takes libtorch.

@@ -1,7 +1,6 @@
 //! What can go wrong between a file and a figure.
 
 use crate::compute::ComputeError;
-use crate::leak::Leak;
 
 /// The result of anything fallible in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,20 +25,8 @@ pub enum Error {
     NoClasses,
     #[error("the model has no class {unknown:?}: its classes are {known:?}")]
     UnknownClass { unknown: String, known: Vec<String> },
-    #[error("no row has a label")]
-    NoLabels,
-    #[error("the validation share is {0}, but it must be at least 0 and below 1")]
-    Share(f64),
-    #[error("{0}. A certificate needs rows that were drawn apart from the training rows")]
-    TrainingRows(Leak),
     #[error("these are not the rows that the model was trained on")]
     NotTrainingRows,
-    #[error(
-        "this is a checkpoint, a file of rows or a bare network, and not a model that `genboost fit` finished"
-    )]
-    NotAModel,
-    #[error("the model's scores are not finite numbers")]
-    NotFinite,
     #[error("in the validation rows: {0}")]
     Validation(Box<Error>),
     #[error(transparent)]
@@ -49,7 +36,11 @@ pub enum Error {
     #[error(transparent)]
     Images(#[from] genboost_data::Error),
     #[error(transparent)]
-    Boost(#[from] genboost_boost::Error),
-    #[error(transparent)]
-    Theory(#[from] genboost_theory::Error),
+    Learn(#[from] genboost_learn::Error),
+}
+
+impl From<genboost_boost::Error> for Error {
+    fn from(error: genboost_boost::Error) -> Self {
+        Self::Learn(error.into())
+    }
 }

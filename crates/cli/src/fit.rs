@@ -1,26 +1,20 @@
-//! One whole fit: encode the rows, choose the engine, run the recipe.
+//! One whole fit: read the rows, choose the engine, and take the estimator's steps.
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use genboost_boost::Engine;
-use genboost_cpu::CpuEngine;
+use genboost_learn::{self as learn, Encoder, Estimator, Kind, Monitor, Options, Task};
 
+use crate::checkpoint::{Checkpoint, Keeper, State};
 use crate::compute::{Compute, default_memory};
 use crate::data::Data;
-use crate::encoding::{Encoding, Labelled};
 use crate::error::{Error, Result};
+use crate::image_sample::images_within;
 use crate::model::Model;
-use crate::prepare::{self, Prepared};
-use crate::recipe::{self, Checkpoint, Job, Monitor, Options, Recipe, Size};
+use crate::reading::{Labelled, Reading};
 use crate::table::{ReadOptions, Roles};
-use crate::training_rows::{Repeats, TrainedOn, TrainingRows};
-use crate::{doubts, leak};
 
-/// The share of the rows with which the paper's recipe chooses its round.
-const PAPER_SHARE: f64 = 0.2;
 const IMAGE_SIDE: usize = 32;
 
 /// The rows that choose when to stop.
@@ -53,30 +47,31 @@ pub enum Note<'a> {
 pub struct Fit<'a> {
     data: Data,
     roles: Option<Roles>,
-    options: Options,
+    estimator: Estimator,
     validation: Validation,
     compute: Compute,
-    memory: Option<u64>,
-    time_limit: Option<Duration>,
     image_side: usize,
     resume: Option<Checkpoint>,
+    checkpoint_path: Option<PathBuf>,
     monitor: Option<&'a mut dyn Monitor>,
     on_note: Box<dyn FnMut(Note) + 'a>,
 }
 
 impl<'a> Fit<'a> {
-    /// A fit of these rows with the `tuned` recipe. It frees them once they are encoded.
+    /// A fit of these rows with the `tuned` recipe. It frees them once they are typed.
     pub fn new(data: Data) -> Self {
         Self {
             data,
             roles: None,
-            options: Options::default(),
+            estimator: Estimator {
+                memory: default_memory(),
+                ..Estimator::default()
+            },
             validation: Validation::Auto,
             compute: Compute::default(),
-            memory: None,
-            time_limit: None,
             image_side: IMAGE_SIDE,
             resume: None,
+            checkpoint_path: None,
             monitor: None,
             on_note: Box::new(|_| ()),
         }
@@ -95,7 +90,7 @@ impl<'a> Fit<'a> {
 
     /// Sets the recipe and the seed, and overrides the recipe's own choices.
     pub fn options(mut self, options: Options) -> Self {
-        self.options = options;
+        self.estimator.options = options;
         self
     }
 
@@ -113,14 +108,14 @@ impl<'a> Fit<'a> {
 
     /// Trains within about this many bytes, in place of [`default_memory`].
     pub fn memory(mut self, bytes: u64) -> Self {
-        self.memory = Some(bytes);
+        self.estimator.memory = bytes;
         self
     }
 
     /// Ends after about this long, with the best model so far. Of images that would take most of
     /// that time to read, it trains on a sample.
     pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.time_limit = Some(limit);
+        self.estimator.time_limit = Some(limit);
         self
     }
 
@@ -133,6 +128,12 @@ impl<'a> Fit<'a> {
     /// Goes on from a checkpoint of the same rows and options. Only `rounds` may differ.
     pub fn resume(mut self, checkpoint: Checkpoint) -> Self {
         self.resume = Some(checkpoint);
+        self
+    }
+
+    /// Keeps a [`Checkpoint`] in this file as the fit goes on. It is as private as the rows.
+    pub fn checkpoint_to(mut self, path: impl Into<PathBuf>) -> Self {
+        self.checkpoint_path = Some(path.into());
         self
     }
 
@@ -152,71 +153,102 @@ impl<'a> Fit<'a> {
     /// Trains. The same rows, options and engine give the same model.
     pub fn run(mut self) -> Result<Model> {
         let start = Instant::now();
-        let convolutional = matches!(self.data, Data::Images(_));
-        let engine = self.compute.engine(convolutional)?;
-        let memory = self.memory.unwrap_or_else(default_memory);
-        self.sample_images()?;
-        let (encoding, train, held_out) = self.encoded_rows(&*engine, memory)?;
-        drop(self.data);
-
-        let validation = match (&held_out, self.validation) {
-            (Some(rows), _) => recipe::Validation::Rows(encoding.examples(rows)?),
-            (None, Validation::Share(share)) => recipe::Validation::Share(share),
-            (None, _) => recipe::Validation::Auto,
-        };
+        let is_images = matches!(self.data, Data::Images(_));
+        if is_images {
+            self.compute = self
+                .compute
+                .for_convolutions(self.estimator.options.method)?;
+        }
+        let engine = self.compute.engine(is_images)?;
         let threads = self.compute.thread_count();
-        let plural = if threads == 1 { "" } else { "s" };
-        (self.on_note)(Note::Info(&format!(
-            "Training with the {} recipe, on the {} engine with {threads} thread{plural}",
-            self.options.recipe,
-            engine.name()
-        )));
-        let mut job = Job::new(encoding.examples(&train)?, engine)
-            .options(self.options)
-            .validation(validation)
-            .threads(threads)
-            .memory(memory);
-        if !self.compute.uses_torch(convolutional)? {
-            job = job.engine_per_thread(|| Arc::new(CpuEngine::new(1)));
+        self.estimator.threads = threads;
+        self.estimator.engine = self.compute.uses_torch(is_images)?.then(|| engine.clone());
+        if let Validation::Share(share) = self.validation {
+            self.estimator.validation = learn::Validation::Share(share);
         }
-        if let Some(limit) = self.time_limit {
-            job = job.time_limit(limit.saturating_sub(start.elapsed()));
-        }
-        if let Some(checkpoint) = self.resume {
-            job = job.resume(checkpoint);
-        }
-        if let Some(monitor) = self.monitor {
-            job = job.monitor(monitor);
-        }
-        let classifier = job.run()?;
+        self.sample_images()?;
 
-        let summary = classifier.summary();
-        let compared = if summary.validation.is_some() {
-            "held-out rows"
-        } else {
-            "of the training rows"
-        };
-        if let Some(baseline) = &summary.baseline {
-            for warning in doubts::against_baseline(baseline, encoding.classes(), compared) {
-                (self.on_note)(Note::Warning(&warning));
+        let (mut reading, mut typing) =
+            Reading::infer(&self.data, self.roles.as_ref(), self.image_side)?;
+        let mut unfinished = None;
+        match self.resume.take().map(|checkpoint| checkpoint.0) {
+            Some(State::Current(checkpoint)) => self.estimator.resume = Some(*checkpoint),
+            Some(State::Past(earlier)) => {
+                reading = earlier.reading(reading, &self.data, self.roles.as_ref(), &mut typing)?;
+                unfinished = Some(earlier);
             }
+            None => {}
         }
-        // Validation rows chose the rounds, so they cannot certify the model either.
-        let held_out = held_out.map(|rows| rows.fingerprints).unwrap_or_default();
-        let hashes = [&train.fingerprints[..], &held_out].concat();
-        let repeats = match Repeats::were_kept(&train.fingerprints) {
-            true => Repeats::Kept,
-            false => leak::few_repeats(&encoding, &train, hashes.len()),
+        let (mut rows, mut given) = self.rows(&reading)?;
+        let Self {
+            mut estimator,
+            mut on_note,
+            ..
+        } = self;
+        drop(self.data);
+        if let Some(earlier) = &unfinished
+            && let Some((model, warning)) =
+                earlier.resume(&reading, &mut estimator, &mut rows, &mut given)?
+        {
+            on_note(Note::Warning(&warning));
+            return model.compute(&self.compute);
+        }
+        let training = unfinished.as_ref().map(|_| rows.features.clone());
+
+        let (dataset, of_rows) = reading.dataset(rows)?;
+        let mut warnings = Vec::from_iter(typing.iter().chain(&of_rows).map(ToString::to_string));
+        if let Some(given) = given {
+            let (given, odd) = reading.dataset(given).map_err(in_validation)?;
+            warnings.extend(
+                odd.iter()
+                    .map(|warning| format!("in the validation rows: {warning}")),
+            );
+            estimator.validation = learn::Validation::Rows(given.into());
+        }
+        let recipe = estimator.options.recipe;
+        estimator.time_limit =
+            (estimator.time_limit).map(|limit| limit.saturating_sub(start.elapsed()));
+        let mut fitting = estimator.start(dataset)?;
+
+        on_note(Note::Info(&describe(&reading, fitting.encoder())));
+        (warnings.iter().chain(fitting.warnings()))
+            .for_each(|warning| on_note(Note::Warning(warning)));
+        let (name, plural) = (engine.name(), if threads == 1 { "" } else { "s" });
+        on_note(Note::Info(&format!(
+            "Training with the {recipe} recipe, on the {name} engine with {threads} thread{plural}"
+        )));
+        let past = unfinished.map(|earlier| earlier.past);
+        let mut keeper = Keeper {
+            monitor: match self.monitor {
+                Some(monitor) => monitor,
+                None => &mut (),
+            },
+            path: self.checkpoint_path.as_deref(),
+            past: past.as_ref(),
+            next_write: start,
         };
-        let rows = TrainedOn::Held(TrainingRows::new(hashes, Some(repeats)).into());
-        Model::new(encoding, classifier, rows).compute(&self.compute)
+        while fitting.step(&mut keeper)? {}
+        let fitted = fitting.finish()?;
+        (fitted.doubts().iter()).for_each(|warning| on_note(Note::Warning(warning)));
+
+        let reading = reading.of_sources(fitted.encoder());
+        let mut model = Model {
+            reading,
+            fitted,
+            past,
+            format: Model::FORMAT,
+        };
+        if let Some(training) = training {
+            model.forget_rare_levels(Some(&training))?;
+        }
+        model.compute(&self.compute)
     }
 
     /// Leaves out the images that there is no time to read. A resumed fit needs them all.
     fn sample_images(&mut self) -> Result<()> {
         if let (Data::Images(files), Some(limit), None) =
-            (&mut self.data, self.time_limit, &self.resume)
-            && let Some(sample) = prepare::images_within(files, self.image_side, limit)?
+            (&mut self.data, self.estimator.time_limit, &self.resume)
+            && let Some(sample) = images_within(files, self.image_side, limit)?
             && sample.len() < files.len()
         {
             (self.on_note)(Note::Warning(&format!(
@@ -229,108 +261,75 @@ impl<'a> Fit<'a> {
         Ok(())
     }
 
-    /// Fits the encoding, by today's rules or by those of `format_1`.
-    fn prepare(&self, format_1: bool) -> Result<Prepared> {
-        // `tuned` trains on its held-out rows in the end. The paper's recipe never does, so they
-        // are set aside before the encoder is fitted.
-        let share = match (&self.validation, self.options.recipe) {
-            (&Validation::Share(share), _) if !(0.0..1.0).contains(&share) => {
-                return Err(Error::Share(share));
-            }
-            (&Validation::Share(share), Recipe::Paper) => share,
-            (Validation::Auto, Recipe::Paper) => PAPER_SHARE,
-            _ => 0.0,
-        };
-        match (&self.data, &self.roles) {
-            (Data::Table(_), None) => Err(Error::NoTarget),
-            (Data::Images(_), Some(_)) => Err(Error::ImagesHaveNoColumns),
-            (Data::Table(table), Some(roles)) => {
-                let roles = if format_1 {
-                    &roles.clone().in_format_1()
-                } else {
-                    roles
-                };
-                let clipped = self.options.recipe != Recipe::Tuned;
-                prepare::table(table, roles, share, self.options.seed, clipped)
-            }
-            (Data::Images(files), None) => prepare::images(files, self.image_side, format_1),
-        }
-    }
-
-    fn check_memory(
-        &self,
-        prepared: &Prepared,
-        given: Option<&Data>,
-        engine: &dyn Engine,
-        limit: u64,
-    ) -> Result<()> {
-        let size = Size {
-            rows: prepared.rows,
-            given_rows: given.map_or(prepared.held.len(), Data::rows),
-            validated: !matches!(self.validation, Validation::Share(0.0)),
-            columns: prepared.encoding.width().unwrap_or(usize::MAX),
-            classes: prepared.encoding.classes().len(),
-            image: prepared.encoding.convolutions(),
-        };
-        Ok(size.check_memory(&self.options, engine, limit)?)
-    }
-
-    /// The encoding, the training rows, and any validation rows that the job does not draw itself.
-    fn encoded_rows(
-        &mut self,
-        engine: &dyn Engine,
-        memory: u64,
-    ) -> Result<(Encoding, Labelled, Option<Labelled>)> {
-        let in_validation = |error: Error| Error::Validation(error.into());
-        let mut prepared = self.prepare(false)?;
+    /// The training rows, and any that were given to validate.
+    fn rows(&self, reading: &Reading) -> Result<(Labelled, Option<Labelled>)> {
         let read;
         let given = match &self.validation {
             Validation::Rows(data) => Some(&**data),
             Validation::File(path, options) => {
-                read = prepared
-                    .encoding
-                    .read(path, options)
-                    .map_err(in_validation)?;
+                read = reading.read(path, options).map_err(in_validation)?;
                 Some(&read)
             }
             Validation::Auto | Validation::Share(_) => None,
         };
-        self.check_memory(&prepared, given, engine, memory)?;
-        let mut rows = prepared.encode(&self.data)?;
-        let is_of_format_1 = match &self.resume {
-            Some(checkpoint) => !checkpoint.is_of(&prepared.encoding.examples(&rows.0)?),
-            None => false,
-        };
-        if is_of_format_1 {
-            drop(rows);
-            prepared = self.prepare(true)?;
-            rows = prepared.encode(&self.data)?;
+        // Images take their memory only once they are read.
+        if let Reading::Images(pictures) = reading {
+            let (rows, task) = (self.data.rows(), Task::Classes(pictures.classes.len()));
+            (self.estimator).check_images(
+                rows,
+                given.map_or(0, Data::rows),
+                pictures.maps(),
+                task,
+            )?;
         }
-        let (mut encoding, (train, held_out)) = (prepared.encoding, rows);
-        let given = given
-            .map(|data| encoding.labelled(data))
-            .transpose()
-            .map_err(in_validation)?;
-
-        (self.on_note)(Note::Info(&prepared.summary));
-        let of_training = prepared
-            .warnings
-            .iter()
-            .chain(&train.warnings)
-            .map(ToString::to_string);
-        let of_given = given.iter().flat_map(|rows| &rows.warnings);
-        let of_given = of_given.map(|warning| format!("in the validation rows: {warning}"));
-        for warning in of_training
-            .chain(of_given)
-            .chain(doubts::giveaways(&encoding, &train))
-        {
-            (self.on_note)(Note::Warning(&warning));
-        }
-        if let (true, Encoding::Table(encoder), Data::Table(table)) =
-            (is_of_format_1, &mut encoding, &self.data)
-        {
-            encoder.forget_rare_levels(table)?;
-        }
-        Ok((encoding, train, given.or(held_out)))
+        let rows = reading.labelled(&self.data)?;
+        let given = given.map(|data| reading.labelled(data).map_err(in_validation));
+        Ok((rows, given.transpose()?))
     }
+}
+
+fn in_validation(error: Error) -> Error {
+    Error::Validation(error.into())
+}
+
+/// What the model will read, in words.
+fn describe(reading: &Reading, encoder: &Encoder) -> String {
+    let classes = reading.classes().len();
+    let schema = match reading {
+        Reading::Table(schema) => schema,
+        Reading::Images(pictures) => {
+            let (width, height) = (pictures.shape.width, pictures.shape.height);
+            let colour = if pictures.shape.channels == 1 {
+                "grey"
+            } else {
+                "colour"
+            };
+            return format!(
+                "{classes} classes. Images are brought to {width} × {height} pixels, in {colour}"
+            );
+        }
+    };
+    let sources = encoder.sources();
+    let of = |kind: Kind| {
+        (
+            sources.iter().filter(|source| source.kind == kind).count(),
+            kind.to_string(),
+        )
+    };
+    let left_out = (
+        schema.other_columns() - sources.len(),
+        "left out".to_owned(),
+    );
+    let counts = [
+        of(Kind::Number),
+        of(Kind::Category),
+        of(Kind::Date),
+        left_out,
+    ];
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let features = Vec::from_iter(counts.map(|(count, kind)| format!("{count} {kind}"))).join(", ");
+    format!(
+        "Target {:?}, with {classes} classes. Features: {features}",
+        schema.target()
+    )
 }

@@ -2,7 +2,7 @@
 //!
 //! This is the library behind the `genboost` command. [`Data`] is a file, a polars frame or an
 //! array. A [`Fit`] turns it into a [`Model`], which predicts, evaluates, certifies, and saves as
-//! one safetensors file.
+//! one safetensors file. These three read the rows, and leave all learning to [`learn`].
 //!
 //! ```
 //! use genboost::polars::df;
@@ -22,31 +22,29 @@
 //! The default build is plain Rust. The `torch` feature adds libtorch, for GPUs and bf16;
 //! [`Compute`] chooses between the engines.
 
-mod certify;
 pub mod chart;
+
+mod checkpoint;
 mod compute;
 mod data;
-mod doubts;
-mod encoding;
 mod error;
-mod evaluation;
-mod file;
 mod fit;
-mod importance;
-mod leak;
+mod image_sample;
 mod model;
-mod prepare;
-mod training_rows;
+mod model_file;
+mod reading;
+mod upgrade;
 
-pub use certify::{Certified, LeakCheck};
+pub use checkpoint::Checkpoint;
 pub use compute::{Compute, ComputeError, Device, EngineChoice, Precision, default_memory};
 pub use data::Data;
 pub use error::{Error, Result};
-pub use evaluation::{CalibrationBin, ClassFigures, Evaluation};
 pub use fit::{Fit, Note, Validation};
-pub use genboost_boost::recipe::{self, Options, Recipe};
-pub use genboost_boost::{Method, Update};
 pub use genboost_data::table::{self, ReadOptions, Roles, polars};
-pub use importance::{ColumnImportance, Importance};
-pub use leak::Leak;
+/// The estimator, which works on typed columns and needs no polars.
+pub use genboost_learn as learn;
+pub use genboost_learn::{
+    CalibrationBin, Certified, ClassFigures, ColumnImportance, Evaluation, Importance, Leak,
+    LeakCheck, Method, Options, Recipe, Update, ndarray,
+};
 pub use model::{Model, Predictions};

@@ -1,35 +1,28 @@
-//! The fitted model: an encoding, a classifier, and the way to its training rows.
+//! A fitted model, and how it reads the user's rows.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use genboost_boost::Portable;
-use genboost_boost::engine::Evaluator;
+use genboost_boost::best_class;
 use genboost_data::{ImageShape, Rendering};
-use ndarray::{Array2, ArrayView2, Axis};
+use genboost_learn::{
+    self as learn, Certified, Dataset, Evaluation, Features, Importance, UnknownCategories,
+};
+use ndarray::Array2;
 
 use crate::compute::Compute;
 use crate::data::Data;
-use crate::doubts;
-use crate::encoding::{Encoding, in_words};
-use crate::error::{Error, Result};
-use crate::evaluation::{Evaluation, Tally, likeliest};
-use crate::leak::Matches;
-use crate::recipe::Classifier;
-use crate::table::{Encoder, ReadOptions};
-use crate::training_rows::TrainedOn;
-
-/// The rows scored at a time by [`Model::evaluate`].
-const PIECE_ROWS: usize = 8192;
+use crate::error::Result;
+use crate::reading::Reading;
+use crate::table::{ReadOptions, Schema, Warning};
+use crate::upgrade::Past;
 
 /// A classifier that reads rows as the user has them, and answers with their labels.
 #[derive(Clone, Debug)]
 pub struct Model {
-    pub(crate) encoding: Encoding,
-    pub(crate) classifier: Classifier,
-    pub(crate) trained_on: TrainedOn,
+    pub(crate) reading: Reading,
+    pub(crate) fitted: learn::Model,
+    pub(crate) past: Option<Past>,
     pub(crate) format: u64,
-    evaluator: Arc<dyn Evaluator>,
 }
 
 /// The answers for some rows, in their order.
@@ -45,78 +38,70 @@ pub struct Predictions<'a> {
 }
 
 impl Model {
-    pub(crate) fn new(encoding: Encoding, classifier: Classifier, trained_on: TrainedOn) -> Self {
-        Self {
-            encoding,
-            classifier,
-            trained_on,
-            format: Self::FORMAT,
-            evaluator: Arc::new(Portable),
-        }
-    }
-
     /// Predicts with another engine, device or number of threads. A loaded model starts on all
     /// the CPU's cores, and a fitted one where it was fitted.
     pub fn compute(mut self, compute: &Compute) -> Result<Self> {
-        self.evaluator = compute.engine(self.encoding.convolutions().is_some())?;
+        let engine = compute.engine(self.image_shape().is_some())?;
+        self.fitted = self.fitted.with_evaluator(engine);
         Ok(self)
     }
 
     /// The classes, spelled as in the training rows, in an order that depends on them alone.
     pub fn classes(&self) -> &[String] {
-        self.encoding.classes()
+        self.reading.classes()
     }
 
-    /// The encoder of a table's columns, which can also stream a file. `None` for images.
-    pub fn encoder(&self) -> Option<&Encoder> {
-        match &self.encoding {
-            Encoding::Table(encoder) => Some(encoder),
-            Encoding::Images(_) => None,
+    /// The types of a table's columns, with which a file can be streamed. `None` for images.
+    pub fn schema(&self) -> Option<&Schema> {
+        match &self.reading {
+            Reading::Table(schema) => Some(schema),
+            Reading::Images(_) => None,
         }
     }
 
     /// The shape to which images are brought. `None` for a table.
     pub fn image_shape(&self) -> Option<ImageShape> {
-        match &self.encoding {
-            Encoding::Table(_) => None,
-            Encoding::Images(images) => Some(images.shape),
+        match &self.reading {
+            Reading::Table(_) => None,
+            Reading::Images(pictures) => Some(pictures.shape),
         }
     }
 
     /// How image files become pictures, for [`chunks_with`](genboost_data::ImageFiles::chunks_with).
     /// `None` for a table.
     pub fn image_rendering(&self) -> Option<Rendering> {
-        match &self.encoding {
-            Encoding::Table(_) => None,
-            Encoding::Images(images) => Some(images.rendering),
+        match &self.reading {
+            Reading::Table(_) => None,
+            Reading::Images(pictures) => Some(pictures.rendering),
         }
     }
 
-    /// The classifier of encoded rows, with its summary and its learning curve.
-    pub fn classifier(&self) -> &Classifier {
-        &self.classifier
+    /// The model of typed columns or pixels, with its summary and its learning curve.
+    pub fn fitted(&self) -> &learn::Model {
+        &self.fitted
     }
 
     /// As [`Data::read`], but the model's own columns settle what a file leaves open, such as
     /// whether it has a header.
     pub fn read(&self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Data> {
-        self.encoding.read(path.as_ref(), options)
+        self.reading.read(path.as_ref(), options)
     }
 
     /// Classifies every row. Columns match by name, and the target need not be there.
     pub fn predict(&self, data: &Data) -> Result<Predictions<'_>> {
-        let (features, warnings) = self.encoding.features(data)?;
-        let predictions = self.predict_encoded(features.view())?;
-        Ok(Predictions {
-            warnings,
-            ..predictions
-        })
+        let (features, warnings) = self.reading.features(data)?;
+        let mut predictions = self.predict_features(&features)?;
+        let unknown = UnknownCategories::of(self.fitted.encoder(), &features)?;
+        predictions.warnings = in_words(&warnings)
+            .chain(unknown.map(|unknown| unknown.to_string()))
+            .collect();
+        Ok(predictions)
     }
 
-    /// Classifies rows that are already encoded, such as a chunk of [`Encoder::stream`].
-    pub fn predict_encoded(&self, features: ArrayView2<f32>) -> Result<Predictions<'_>> {
-        let probabilities = self.probabilities(features)?;
-        let classes = probabilities.outer_iter().map(likeliest);
+    /// Classifies rows that are already typed, such as a chunk of [`Schema::stream`].
+    pub fn predict_features(&self, features: &Features) -> Result<Predictions<'_>> {
+        let probabilities = self.fitted.predict(features)?;
+        let classes = probabilities.outer_iter().map(best_class);
         Ok(Predictions {
             labels: classes.map(|class| &*self.classes()[class]).collect(),
             probabilities,
@@ -124,43 +109,57 @@ impl Model {
         })
     }
 
+    /// Each row's features `φ_t(x)` in the model's [network](learn::Model::network), after `round`
+    /// or else after the one with which it predicts.
+    pub fn embed(&self, data: &Data, round: Option<usize>) -> Result<Array2<f32>> {
+        Ok(self.fitted.embed(&self.reading.features(data)?.0, round)?)
+    }
+
     /// Scores the rows that have a label.
     pub fn evaluate(&self, data: &Data) -> Result<Evaluation> {
-        let rows = self.encoding.labelled(data)?;
-        let mut tally = Tally::new(self.classes().len());
-        let pieces = rows.features.axis_chunks_iter(Axis(0), PIECE_ROWS);
-        for (features, labels) in pieces.zip(rows.labels.chunks(PIECE_ROWS)) {
-            tally.add(self.probabilities(features)?.view(), labels);
-        }
-        let figures = tally.finish(self.classes())?;
-        let training = self.trained_on.rows().ok();
-        let matches = training.map(|training| Matches::of(&self.encoding, &rows, &training));
-        let leak = matches.as_ref().and_then(|matches| matches.leak);
-        let mut doubts =
-            Vec::from_iter(leak.map(|leak| format!("{leak}, so these figures flatter it")));
-        doubts.extend(doubts::against_baseline(
-            &figures.baseline,
-            self.classes(),
-            "rows",
-        ));
-        doubts.extend(doubts::giveaways(&self.encoding, &rows));
-        let discreet = rows.warnings.iter().map(|warning| format!("{warning:#}"));
-        Ok(Evaluation {
-            training_rows: matches.map(|matches| matches.seen),
-            discreet_warnings: discreet.chain(doubts.clone()).collect(),
-            warnings: [in_words(&rows.warnings), doubts].concat(),
-            ..figures
+        let (dataset, warnings) = self.dataset(data)?;
+        let mut evaluation = self.fitted.evaluate(&dataset)?;
+        let discreet = warnings.iter().map(|warning| format!("{warning:#}"));
+        evaluation.discreet_warnings.splice(..0, discreet);
+        evaluation.warnings.splice(..0, in_words(&warnings));
+        Ok(evaluation)
+    }
+
+    /// What is lost when each column in turn is shuffled, in a sample of the labelled rows.
+    pub fn importance(&self, data: &Data) -> Result<Importance> {
+        Ok(self.fitted.importance(&self.dataset(data)?.0)?)
+    }
+
+    /// Bounds the error rate. The chance that the bound is false is at most `delta`. Rows that
+    /// equal training rows more often than chance explains are refused.
+    pub fn certify(&self, data: &Data, delta: f64) -> Result<Certified> {
+        self.certificate(data, |rows| self.fitted.certify(rows, delta))
+    }
+
+    /// As [`Model::certify`], for rows that the caller knows to be drawn apart from the training rows.
+    pub fn certify_assuming_independent(&self, data: &Data, delta: f64) -> Result<Certified> {
+        self.certificate(data, |rows| {
+            self.fitted.certify_assuming_independent(rows, delta)
         })
     }
 
-    pub(crate) fn probabilities(&self, features: ArrayView2<f32>) -> Result<Array2<f32>> {
-        if features.nrows() == 0 {
-            return Ok(Array2::zeros((0, self.classes().len())));
-        }
-        let probabilities = (self.classifier).probabilities_with(&*self.evaluator, features)?;
-        match probabilities.iter().all(|value| value.is_finite()) {
-            true => Ok(probabilities),
-            false => Err(Error::NotFinite),
-        }
+    fn certificate(
+        &self,
+        data: &Data,
+        certify: impl Fn(&Dataset) -> learn::Result<Certified>,
+    ) -> Result<Certified> {
+        let (dataset, warnings) = self.dataset(data)?;
+        let mut certified = certify(&dataset)?;
+        certified.warnings.splice(..0, in_words(&warnings));
+        certified.weight_column = self.schema().and_then(Schema::weight).map(str::to_owned);
+        Ok(certified)
     }
+
+    pub(crate) fn dataset(&self, data: &Data) -> Result<(Dataset, Vec<Warning>)> {
+        self.reading.dataset(self.reading.labelled(data)?)
+    }
+}
+
+fn in_words(warnings: &[Warning]) -> impl Iterator<Item = String> {
+    warnings.iter().map(Warning::to_string)
 }

@@ -1,7 +1,7 @@
 //! The engine itself.
 
 use genboost_boost::engine::{Engine, Evaluator, Features, Layers, Problem, Trainer};
-use genboost_boost::network::{Head, Stage};
+use genboost_boost::network::{Block, Head, Stage};
 use genboost_boost::{Model, Result};
 use ndarray::{Array2, ArrayView2};
 
@@ -75,14 +75,21 @@ impl Evaluator for CpuEngine {
         Ok(Box::new(Layer::copy_of(rows)))
     }
 
+    fn applies(&self, stage: &Stage) -> bool {
+        stage.branches.iter().all(|branch| match branch.block {
+            Block::Dense(_) => true,
+            Block::Conv(_) => wiring::is_convolvable(&branch.source),
+            _ => false,
+        })
+    }
+
     fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>> {
         // Its blocks cannot tell: the gradient greedy update also applies stages that have none.
         if layers.shapes()[0].pixels() > 1 {
             let layer = forward_maps::next_layer(self.set, self.threads, stage, layers)?;
             return Ok(Box::new(layer));
         }
-        let width = |layer| Ok(layers.get::<Layer>(layer)?.width);
-        let stage = PackedStage::new(self.set, stage, layers.depth(), width)?;
+        let stage = PackedStage::new(self.set, stage, layers.shapes())?;
         Ok(Box::new(self.next_layer(&stage, layers)?))
     }
 

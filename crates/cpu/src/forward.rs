@@ -1,11 +1,11 @@
 //! The forward pass of a frozen dense stage or a head, on a strip of rows at a time.
 
-use genboost_boost::Result;
 use genboost_boost::network::{Head, Stage};
+use genboost_boost::{Result, Shape};
 use ndarray::{Array1, Array2};
 
 use crate::kernels::{
-    Combine, InstructionSet, Lookahead, Nonlinearity, Panels, Rows, without_denormals,
+    Combine, InstructionSet, Joined, Lookahead, Nonlinearity, Panels, Rows, without_denormals,
 };
 use crate::{team, wiring};
 
@@ -28,6 +28,7 @@ pub(crate) struct PackedStage {
 struct PackedBranch {
     /// Each layer that it reads, with its share.
     terms: Vec<(usize, f32)>,
+    concatenated: bool,
     /// One row for each input.
     weights: Panels,
     bias: Panels,
@@ -40,21 +41,19 @@ pub(crate) struct Scratch {
     input: Panels,
     linear: Panels,
     sum: Panels,
+    joined: Joined,
 }
 
 impl PackedStage {
-    /// A stage on top of layer `previous`. `width` gives the width of an earlier layer.
-    pub(crate) fn new(
-        set: InstructionSet,
-        stage: &Stage,
-        previous: usize,
-        width: impl Fn(usize) -> Result<usize>,
-    ) -> Result<Self> {
+    /// A stage on top of layers of these `shapes`.
+    pub(crate) fn new(set: InstructionSet, stage: &Stage, shapes: &[Shape]) -> Result<Self> {
         let pack = |branch: wiring::DenseBranch| {
             let inputs = branch.block.weight.ncols();
-            wiring::expect("inputs of a block", width(*branch.layers.end())?, inputs)?;
+            wiring::expect("inputs of a block", branch.source.width(shapes), inputs)?;
+            let terms = branch.source.terms(shapes).into_iter();
             Ok(PackedBranch {
-                terms: branch.terms().collect(),
+                terms: terms.map(|term| (term.layer, term.share)).collect(),
+                concatenated: branch.is_concatenated(),
                 weights: transposed(set, &branch.block.weight),
                 bias: one_row(&branch.block.bias),
                 nonlinearity: branch.nonlinearity,
@@ -67,7 +66,7 @@ impl PackedStage {
         Ok(Self {
             set,
             width: stage.width,
-            shortcut: stage.shortcut.then_some(previous),
+            shortcut: stage.shortcut.then_some(shapes.len() - 1),
             step: stage.step,
             branches: wiring::branches(stage)?
                 .into_iter()
@@ -87,6 +86,7 @@ impl PackedStage {
         wiring::check_head(head, width)?;
         let branch = PackedBranch {
             terms: vec![(layer, 1.0)],
+            concatenated: false,
             weights: transposed(set, &head.weight),
             bias: one_row(&head.bias),
             nonlinearity: Nonlinearity::Identity,
@@ -121,7 +121,12 @@ impl PackedStage {
         scratch: &mut Scratch,
     ) {
         let (set, rows) = (self.set, output.len() / self.width);
-        let Scratch { input, linear, sum } = scratch;
+        let Scratch {
+            input,
+            linear,
+            sum,
+            joined,
+        } = scratch;
         linear.reshape(rows, self.width);
         sum.reshape(rows, self.width);
         match self.shortcut {
@@ -131,7 +136,10 @@ impl PackedStage {
         for branch in &self.branches {
             input.reshape(rows, branch.weights.rows());
             let terms = branch.terms.iter();
-            set.mix(terms.map(|&(source, share)| (layer(source), share)), input);
+            match branch.concatenated {
+                true => set.concatenate(terms.map(|&(source, _)| layer(source)), joined, input),
+                false => set.mix(terms.map(|&(source, share)| (layer(source), share)), input),
+            }
             set.multiply_sparse(input, &branch.weights, linear, &mut Lookahead::default());
             set.activate_examples(branch.nonlinearity, self.step, linear, &branch.bias, sum);
         }

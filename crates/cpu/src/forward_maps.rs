@@ -1,7 +1,7 @@
 //! The forward pass of a frozen convolutional stage, or of a head that pools, an image at a time.
 
 use genboost_boost::engine::Layers;
-use genboost_boost::network::{Conv, Head, Stage};
+use genboost_boost::network::{Conv, Head, Stage, Term};
 use genboost_boost::{Result, Shape};
 
 use crate::forward::{self, PackedStage, for_each_strip, transposed};
@@ -33,8 +33,10 @@ impl<'a> FrozenBranch<'a> {
         layers: &'a Layers,
     ) -> Result<Self> {
         let (block, input) = (branch.block, branch.input(size));
-        let term = |(layer, share)| Ok((layers.get(layer)?, layers.shapes()[layer], share));
-        let terms: Vec<_> = branch.terms().map(term).collect::<Result<_>>()?;
+        let term =
+            |Term { layer, share, .. }| Ok((layers.get(layer)?, layers.shapes()[layer], share));
+        let terms = branch.source.terms(layers.shapes()).into_iter();
+        let terms: Vec<_> = terms.map(term).collect::<Result<_>>()?;
         let channels = terms.last().map_or(0, |(_, shape, _)| shape.channels);
         wiring::expect("inputs of a block", channels, input.channels)?;
         let mut normalization = Affine::zeros(size.channels);

@@ -39,4 +39,6 @@ mod wiring;
 pub use engine::CpuEngine;
 pub use kernels::InstructionSet;
 pub use kernels::keep_freed_memory;
+/// The version of ndarray that this crate takes.
+pub use ndarray;
 pub use predictor::Predictor;

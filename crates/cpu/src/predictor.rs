@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use genboost_boost::{Error, Model, Result};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use genboost_boost::error::check_finite;
+use genboost_boost::{Model, Result, best_class};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::forward::{PackedStage, Scratch, Strip, for_each_strip};
 use crate::kernels::InstructionSet;
@@ -27,32 +28,26 @@ impl Predictor {
         round: usize,
     ) -> Result<Self> {
         let (network, head) = model.network(round)?;
-        let mut widths = vec![model.input_width()];
-        let mut stages = Vec::new();
-        for (previous, stage) in network.iter().enumerate() {
-            let later = || Error::Unsupported("reading a later layer");
-            let width = |layer| widths.get(layer).copied().ok_or_else(later);
-            stages.push(PackedStage::new(set, stage, previous, width)?);
-            widths.push(stage.width);
+        let (mut shapes, mut stages) = (vec![model.input_shape()], Vec::new());
+        for stage in network {
+            stages.push(PackedStage::new(set, stage, &shapes)?);
+            shapes.push(stage.shape());
         }
-        let head = PackedStage::head(set, head, stages.len(), widths[stages.len()])?;
+        let head = PackedStage::head(set, head, stages.len(), shapes[stages.len()].values())?;
         Ok(Self {
-            input_width: widths[0],
+            input_width: model.input_width(),
             stages,
             head,
             threads,
         })
     }
 
-    /// Each row's score for each class.
+    /// Each row's score for each class, or its predicted numbers.
     pub fn scores(&self, features: ArrayView2<f32>) -> Result<Array2<f32>> {
         wiring::expect("feature columns", self.input_width, features.ncols())?;
+        check_finite("feature", features)?;
         let features = features.as_standard_layout();
         let input = features.as_slice().unwrap_or_default();
-        if let Some(at) = input.iter().position(|value| !value.is_finite()) {
-            let (row, column) = (at / self.input_width, at % self.input_width);
-            return Err(Error::NotFinite { row, column });
-        }
         let mut scores = Layer::zeros(features.nrows(), self.head.width);
         let work = self
             .stages
@@ -68,16 +63,7 @@ impl Predictor {
 
     /// The class of each row: the first of those with the highest score.
     pub fn classify(&self, features: ArrayView2<f32>) -> Result<Array1<usize>> {
-        let best = |scores: ArrayView1<f32>| {
-            (1..scores.len()).fold(0, |best, class| {
-                if scores[class] > scores[best] {
-                    class
-                } else {
-                    best
-                }
-            })
-        };
-        Ok(self.scores(features)?.map_axis(Axis(1), best))
+        Ok(self.scores(features)?.map_axis(Axis(1), best_class))
     }
 
     fn forward(
@@ -109,7 +95,7 @@ impl fmt::Debug for Predictor {
         (formatter.debug_struct("Predictor"))
             .field("input_width", &self.input_width)
             .field("depth", &self.stages.len())
-            .field("classes", &self.head.width)
+            .field("outputs", &self.head.width)
             .finish_non_exhaustive()
     }
 }

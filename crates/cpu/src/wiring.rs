@@ -12,9 +12,10 @@ use crate::kernels::{Nonlinearity, TAPS};
 pub(crate) struct Wired<'a, B> {
     pub(crate) block: &'a B,
     pub(crate) nonlinearity: Nonlinearity,
-    /// The layers whose sum it reads.
+    pub(crate) source: &'a Source,
+    /// The layers that it reads.
     pub(crate) layers: RangeInclusive<usize>,
-    /// The share of each layer, if it reads a mixture.
+    /// The share of each layer from 1 on, if it reads a mixture.
     pub(crate) alpha: Option<&'a Array1<f32>>,
 }
 
@@ -23,24 +24,24 @@ pub(crate) type ConvBranch<'a> = Wired<'a, Conv>;
 
 impl<'a, B> Wired<'a, B> {
     fn new(branch: &'a Branch, block: &'a B, activation: Activation) -> Result<Self> {
-        let (layers, alpha) = match &branch.source {
-            Source::Layer(layer) => (*layer..=*layer, None),
-            Source::Mixture(alpha) if !alpha.is_empty() => (1..=alpha.len(), Some(alpha)),
-            _ => return Err(Error::Unsupported("this kind of source")),
-        };
         Ok(Self {
             block,
             nonlinearity: Nonlinearity::new(activation)?,
-            layers,
-            alpha,
+            source: &branch.source,
+            layers: branch.source.layers(),
+            alpha: branch.source.alpha(),
         })
     }
 
-    /// Each layer that it reads, with its share.
-    pub(crate) fn terms(&self) -> impl Iterator<Item = (usize, f32)> {
-        let shares = self.alpha.map_or(vec![1.0], Array1::to_vec);
-        self.layers.clone().zip(shares)
+    /// Whether its layers lie side by side, and are not summed.
+    pub(crate) fn is_concatenated(&self) -> bool {
+        matches!(self.source, Source::Concatenation(_))
     }
+}
+
+/// Whether the convolutions here can read `source`.
+pub(crate) fn is_convolvable(source: &Source) -> bool {
+    matches!(source, Source::Layer(_) | Source::Mixture(_))
 }
 
 impl ConvBranch<'_> {
@@ -63,7 +64,9 @@ pub(crate) fn branches(stage: &Stage) -> Result<Vec<DenseBranch<'_>>> {
     let mut branches = Vec::new();
     for branch in &stage.branches {
         let Block::Dense(block) = &branch.block else {
-            return Err(Error::Unsupported("blocks other than dense ones"));
+            return Err(Error::Unsupported(
+                "blocks of your own; libtorch trains those written in tch",
+            ));
         };
         expect("outputs of a block", stage.width, block.weight.nrows())?;
         expect("biases of a block", stage.width, block.bias.len())?;
@@ -81,6 +84,11 @@ pub(crate) fn conv_branches(stage: &Stage) -> Result<Vec<ConvBranch<'_>>> {
         let Block::Conv(block) = &branch.block else {
             return Err(Error::Unsupported("other blocks beside convolutions"));
         };
+        if !is_convolvable(&branch.source) {
+            return Err(Error::Unsupported(
+                "convolutions of the input joined to the features; libtorch has them",
+            ));
+        }
         let (outputs, weights) = block.weight.dim();
         expect("outputs of a block", stage.width, outputs)?;
         expect("weights of a channel", weights / TAPS * TAPS, weights)?;

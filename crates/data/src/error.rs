@@ -79,17 +79,9 @@ pub enum Error {
         /// The count given.
         got: usize,
     },
-    /// A feature is NaN or infinite.
-    #[error("the feature at row {row}, column {column} (counted from 0) is not a finite number")]
-    NotFinite {
-        /// Its row.
-        row: usize,
-        /// Its column.
-        column: usize,
-    },
-    /// A scaling was fitted on no rows.
-    #[error("a scaling needs at least one row to be fitted on")]
-    NoRows,
+    /// Rows could not be scaled.
+    #[error(transparent)]
+    Scaling(#[from] genboost_learn::Error),
     /// A hold-out's share is not strictly between 0 and 1.
     #[error("the hold-out fraction is {0}; it must be above 0 and below 1")]
     Fraction(f64),

@@ -1,13 +1,13 @@
-//! Data for boosting: labelled rows, seeded splits, scaling, and the benchmarks of
-//! *Generalized Boosting* (Suggala, Liu and Ravikumar, 2020).
+//! Data for boosting: your own tables and images, and the benchmarks of *Generalized Boosting*
+//! (Suggala, Liu and Ravikumar, 2020).
 //!
-//! [`Rows`] holds features and labels, and draws samples and hold-outs. A [`Scaling`] is
-//! fitted on training rows and gives a [`Scaler`] for any others.
+//! [`Rows`] holds a benchmark's features and labels, and draws samples and hold-outs. A [`Scaling`]
+//! is fitted on training rows and gives a [`Scaler`] for any others.
 //!
 //! The default feature `benchmarks` adds `Benchmark`, the list of the paper's data sets, and
 //! `Store`, which finds, downloads, verifies and reads them. The default feature `images` adds
 //! `ImageFiles`, which reads folders of PNG and JPEG files. The default feature `table` adds the
-//! module `table`, which reads and encodes your own tables.
+//! module `table`, which reads tables into typed columns.
 //!
 //! ```
 //! # #[cfg(feature = "benchmarks")] {
@@ -29,7 +29,6 @@ mod error;
 #[cfg(feature = "images")]
 mod folder;
 mod rows;
-mod scaling;
 mod shape;
 #[cfg(any(feature = "images", feature = "table"))]
 mod split_names;
@@ -41,6 +40,8 @@ pub use benchmarks::{Benchmark, BenchmarkData, Counts, DownloadEvent, Fingerprin
 pub use error::{Error, MissingFile, Result};
 #[cfg(feature = "images")]
 pub use folder::{ImageFiles, Rendering};
+pub use genboost_learn::{Scaler, Scaling};
+/// The version of ndarray that this crate takes.
+pub use ndarray;
 pub use rows::Rows;
-pub use scaling::{Scaler, Scaling};
 pub use shape::ImageShape;

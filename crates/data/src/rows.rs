@@ -1,11 +1,7 @@
 //! Labelled rows, and seeded samples and hold-outs that keep the classes' shares.
 
-use std::collections::HashMap;
-
+use genboost_learn::split;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 
 use crate::{Error, Result};
 
@@ -62,7 +58,7 @@ impl Rows {
         if rows >= self.len() {
             return self;
         }
-        self.select(&sample_positions(self.labels(), rows, seed))
+        self.select(&split::sample(&self.labels.to_vec(), rows, seed))
     }
 
     /// Splits at random into training rows and a held-out `fraction`, in that order.
@@ -73,16 +69,10 @@ impl Rows {
             return Err(Error::Fraction(fraction));
         }
         let rows = self.len();
-        let (mut order, classes) = stratified_order(self.labels(), seed);
-        let wanted = (fraction * rows as f64).round() as usize;
-        let held = wanted.max(1).min(rows - classes);
-        if held == 0 {
-            return Err(Error::TooFewRows { rows });
-        }
-        let (train, held) = order.split_at_mut(rows - held);
-        train.sort_unstable();
-        held.sort_unstable();
-        Ok((self.select(train), self.select(held)))
+        let share = fraction.max(1.0 / rows as f64);
+        let fold = split::folds(&self.labels.to_vec(), 1, share, seed).pop();
+        let fold = fold.ok_or(Error::TooFewRows { rows })?;
+        Ok((self.select(&fold.train), self.select(&fold.held_out)))
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
@@ -91,44 +81,4 @@ impl Rows {
             labels: self.labels.select(Axis(0), rows),
         }
     }
-}
-
-/// The positions of the rows that [`Rows::sample`] keeps, in ascending order.
-pub(crate) fn sample_positions(
-    labels: ArrayView1<'_, usize>,
-    rows: usize,
-    seed: u64,
-) -> Vec<usize> {
-    let (mut order, _) = stratified_order(labels, seed);
-    order.truncate(rows);
-    order.sort_unstable();
-    order
-}
-
-/// A random order that opens with one row of each class and then spreads each class
-/// evenly, so that every prefix is a stratified sample. Also counts the classes present.
-fn stratified_order(labels: ArrayView1<'_, usize>, seed: u64) -> (Vec<usize>, usize) {
-    let mut sizes = HashMap::<usize, usize>::new();
-    let ranked: Vec<(usize, usize)> = shuffled(labels.len(), seed)
-        .into_iter()
-        .map(|row| {
-            let seen = sizes.entry(labels[row]).or_default();
-            *seen += 1;
-            (row, *seen - 1)
-        })
-        .collect();
-    let mut placed: Vec<(usize, f64)> = ranked
-        .into_iter()
-        .map(|(row, rank)| (row, rank as f64 / sizes[&labels[row]] as f64))
-        .collect();
-    placed.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let order = placed.into_iter().map(|(row, _)| row).collect();
-    (order, sizes.len())
-}
-
-/// `0..rows` in an order that depends on the seed alone, on any machine.
-pub(crate) fn shuffled(rows: usize, seed: u64) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..rows).collect();
-    order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
-    order
 }

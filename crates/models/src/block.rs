@@ -6,6 +6,7 @@ use tch::{Device, Kind, Tensor};
 
 use crate::batch::{Dropout, masked};
 use crate::conv::{TorchConv, channels_first, channels_last};
+use crate::module::Built;
 use crate::tensors::{Result, download_into, unsupported, upload};
 
 /// `weight · input + bias`.
@@ -71,16 +72,19 @@ impl TorchHead {
 pub(crate) enum TorchBlock {
     Dense(Linear, Activation),
     Conv(TorchConv, Activation),
+    Module(Built),
 }
 
 impl TorchBlock {
-    pub(crate) fn new(block: &Block, device: Device) -> Result<Self> {
+    /// `widths` are those of its input and its output.
+    pub(crate) fn new(block: &Block, widths: [usize; 2], device: Device) -> Result<Self> {
         Ok(match block {
             Block::Dense(dense) => Self::Dense(
                 Linear::new(&dense.weight, &dense.bias, device)?,
                 dense.activation,
             ),
             Block::Conv(conv) => Self::Conv(TorchConv::new(conv, device)?, conv.activation),
+            Block::Module(module) => Self::Module(Built::new(module, widths, device)?),
             _ => return Err(unsupported("this kind of block")),
         })
     }
@@ -94,6 +98,7 @@ impl TorchBlock {
         };
         match self {
             Self::Dense(linear, activation) => activate(linear.forward(input)?, *activation),
+            Self::Module(module) => module.forward(input, training_step.is_some()),
             Self::Conv(conv, activation) => {
                 let maps = conv.forward(&channels_first(input)?, training_step)?;
                 channels_last(&activate(maps, *activation)?)
@@ -105,6 +110,7 @@ impl TorchBlock {
         match self {
             Self::Dense(linear, _) => vec![&linear.weight, &linear.bias],
             Self::Conv(conv, _) => conv.parameters().into(),
+            Self::Module(module) => module.parameters(),
         }
     }
 
@@ -114,6 +120,9 @@ impl TorchBlock {
                 linear.store(&mut dense.weight, &mut dense.bias)
             }
             (Self::Conv(trained, _), Block::Conv(conv)) => trained.store(conv),
+            (Self::Module(trained), Block::Module(module)) => {
+                trained.weights().map(|weights| module.weights = weights)
+            }
             _ => Err(unsupported("storing a block as another kind")),
         }
     }

@@ -3,7 +3,7 @@
 use std::num::NonZero;
 
 use genboost_boost::engine::{Engine, Evaluator, Features, Layers, Problem, Trainer};
-use genboost_boost::network::{Head, Stage};
+use genboost_boost::network::{Block, Head, Stage};
 use ndarray::{Array2, ArrayView2};
 use tch::{Kind, Tensor};
 
@@ -13,6 +13,7 @@ use crate::conv::cpu_has_bf16;
 use crate::cuda::{self, Card};
 use crate::device::{Device, DeviceError};
 use crate::gathered::Gathered;
+use crate::module::Built;
 use crate::stage::TorchStage;
 use crate::tensors::{Layer, Result, download_matrix, upload};
 use crate::trainer::TorchTrainer;
@@ -126,6 +127,14 @@ impl Evaluator for TorchEngine {
         Ok(Box::new(Layer(upload(rows, self.enter())?)))
     }
 
+    fn applies(&self, stage: &Stage) -> bool {
+        stage.branches.iter().all(|branch| match &branch.block {
+            Block::Dense(_) | Block::Conv(_) => true,
+            Block::Module(module) => Built::knows(module),
+            _ => false,
+        })
+    }
+
     fn apply(&self, stage: &Stage, layers: &Layers) -> genboost_boost::Result<Box<dyn Features>> {
         let kind = if layers.shapes()[0].pixels() > 1 {
             self.map_kind
@@ -133,7 +142,7 @@ impl Evaluator for TorchEngine {
             Kind::Float
         };
         let columns = stage.shape().values();
-        let stage = TorchStage::new(stage, self.enter())?;
+        let stage = TorchStage::new(stage, layers.shapes(), self.enter())?;
         let layer = self.in_pieces(layers, (columns, kind), |batch| {
             stage.forward(batch)?;
             batch.last()
@@ -142,9 +151,9 @@ impl Evaluator for TorchEngine {
     }
 
     fn scores(&self, head: &Head, layers: &Layers) -> genboost_boost::Result<Array2<f32>> {
-        let classes = head.bias.len();
+        let outputs = head.bias.len();
         let head = TorchHead::new(head, self.enter())?;
-        let scores = self.in_pieces(layers, (classes, Kind::Float), |batch| {
+        let scores = self.in_pieces(layers, (outputs, Kind::Float), |batch| {
             head.forward(batch.last()?, None)
         })?;
         Ok(download_matrix(&scores)?)

@@ -1,5 +1,5 @@
 //! The libtorch engine for [`genboost_boost`], with dense and convolutional blocks, on a CPU or a
-//! CUDA device.
+//! CUDA device. A [`TorchModule`] is a block of your own.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -30,6 +30,7 @@ mod device;
 mod engine;
 mod gathered;
 mod loss;
+mod module;
 mod optimizer;
 mod stage;
 mod tensors;
@@ -37,3 +38,6 @@ mod trainer;
 
 pub use device::{Device, DeviceError};
 pub use engine::TorchEngine;
+pub use module::TorchModule;
+/// The versions of ndarray and tch that this crate takes.
+pub use {ndarray, tch};

@@ -1,6 +1,7 @@
 //! A stage as tensors, and its forward pass on one batch.
 
-use genboost_boost::network::{Source, Stage};
+use genboost_boost::Shape;
+use genboost_boost::network::{Branch, Source, Stage};
 use tch::{Device, Tensor};
 
 use crate::batch::{Batch, masked};
@@ -8,19 +9,31 @@ use crate::block::TorchBlock;
 use crate::tensors::{Result, download_into, unsupported, upload};
 
 struct TorchBranch {
-    /// The layer that is read, or the last one in the mixture.
-    layer: usize,
+    source: Source,
+    /// The width of what the source gives.
+    inputs: i64,
     alpha: Option<Tensor>,
     block: TorchBlock,
 }
 
 impl TorchBranch {
     fn forward(&self, batch: &mut Batch, size: [i64; 2]) -> Result<Tensor> {
-        let mut input = batch.layer_at(self.layer, size)?;
-        if let Some(alpha) = &self.alpha {
-            input = mixture(alpha, &input, self.layer, batch, size)?;
+        let last = self.source.last_layer();
+        let mut input = batch.layer_at(last, size)?;
+        match (&self.source, &self.alpha) {
+            (Source::Layer(_), _) => {}
+            (Source::Mixture(_), Some(alpha)) => input = mixture(alpha, &input, last, batch, size)?,
+            (Source::InputAndMixture(_), Some(alpha)) => {
+                let features = mixture(alpha, &resized(input, self.inputs)?, last, batch, size)?;
+                input = features.f_add(&resized(batch.layer_at(0, size)?, self.inputs)?)?;
+            }
+            (Source::Concatenation(_), _) => {
+                let layers = (0..=last).map(|layer| batch.layer_at(layer, size));
+                input = Tensor::f_cat(&layers.collect::<Result<Vec<_>>>()?, -1)?;
+            }
+            _ => return Err(unsupported("this kind of source")),
         }
-        if self.layer <= batch.gathered.frozen.depth() {
+        if last <= batch.gathered.frozen.depth() {
             input = masked(input, batch.input_dropout)?;
         }
         self.block.forward(&input, batch.training_step)
@@ -37,7 +50,9 @@ fn mixture(
 ) -> Result<Tensor> {
     // One product has the fewest kernels to launch.
     let product = |stack: Tensor| Ok(stack.f_transpose(0, 1)?.f_mv(alpha)?.f_view_as(like)?);
-    if let Some(stack) = batch.gathered.stack(last, batch.rows)? {
+    if let Some(stack) = batch.gathered.stack(last, batch.rows)?
+        && stack.size()[1] as usize == like.numel()
+    {
         return product(stack);
     }
     let terms = (1..=last).map(|layer| resized(batch.layer_at(layer, size)?, width_of(like)));
@@ -63,17 +78,16 @@ pub(crate) struct TorchStage {
 }
 
 impl TorchStage {
-    pub(crate) fn new(stage: &Stage, device: Device) -> Result<Self> {
+    /// A stage on top of layers of these `shapes`.
+    pub(crate) fn new(stage: &Stage, shapes: &[Shape], device: Device) -> Result<Self> {
         let mut branches = Vec::new();
-        for branch in &stage.branches {
+        for Branch { source, block, .. } in &stage.branches {
+            let inputs = source.width(shapes);
             branches.push(TorchBranch {
-                layer: branch.source.last_layer(),
-                alpha: match &branch.source {
-                    Source::Layer(_) => None,
-                    Source::Mixture(alpha) => Some(upload(alpha.view(), device)?),
-                    _ => return Err(unsupported("this kind of source")),
-                },
-                block: TorchBlock::new(&branch.block, device)?,
+                source: source.clone(),
+                inputs: inputs as i64,
+                alpha: (source.alpha().map(|alpha| upload(alpha.view(), device))).transpose()?,
+                block: TorchBlock::new(block, [inputs, stage.width], device)?,
             });
         }
         let rescale = match &stage.rescale {
@@ -144,7 +158,7 @@ impl TorchStage {
     pub(crate) fn store(&self, stage: &mut Stage) -> Result<()> {
         for (trained, branch) in self.branches.iter().zip(&mut stage.branches) {
             trained.block.store(&mut branch.block)?;
-            if let (Some(trained), Source::Mixture(alpha)) = (&trained.alpha, &mut branch.source) {
+            if let (Some(trained), Some(alpha)) = (&trained.alpha, branch.source.alpha_mut()) {
                 download_into(trained, alpha)?;
             }
         }

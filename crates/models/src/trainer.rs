@@ -11,7 +11,7 @@ use tch::{Device, Kind, Tensor};
 use crate::batch::Batch;
 use crate::block::TorchHead;
 use crate::gathered::Gathered;
-use crate::loss::batch_loss;
+use crate::loss::BatchLoss;
 use crate::optimizer::FlatOptimizer;
 use crate::stage::TorchStage;
 use crate::tensors::{Result, download_into, indices, upload};
@@ -38,15 +38,17 @@ impl TorchTrainer {
         map_kind: Kind,
         piece_values: usize,
     ) -> Result<Self> {
-        let stages = problem
-            .stages
-            .iter()
-            .map(|stage| TorchStage::new(stage, device));
-        let stages = stages.collect::<Result<Vec<_>>>()?;
+        let (mut shapes, mut stages) = (problem.frozen.to_vec(), Vec::new());
+        for stage in problem.stages {
+            stages.push(TorchStage::new(stage, &shapes, device)?);
+            shapes.push(stage.shape());
+        }
         let head = TorchHead::new(problem.head, device)?;
 
-        let trains_head = problem.objective != Objective::Regress;
-        let head_weights = head.parameters().into_iter().filter(|_| trains_head);
+        let head_weights = head
+            .parameters()
+            .into_iter()
+            .filter(|_| problem.trains_head);
         let weights = stages.iter().flat_map(TorchStage::weights);
         let weights = Vec::from_iter(weights.chain(head_weights));
         let alphas = Vec::from_iter(stages.iter().flat_map(TorchStage::alphas));
@@ -61,7 +63,7 @@ impl TorchTrainer {
             piece_values,
             steps_taken: 0,
             head,
-            objective: problem.objective,
+            objective: problem.objective.clone(),
             optimizer,
             batch_size: problem.batch_size,
             head_dropout: table(problem.head_dropout).transpose()?,
@@ -72,13 +74,7 @@ impl TorchTrainer {
     fn take_steps(&mut self, steps: &Steps) -> Result<Vec<f32>> {
         let batches = |values: Tensor| values.f_split(self.batch_size as i64, 0);
         let offsets = batches(indices(steps.dropout_offsets, self.device)?)?;
-        let weights = batches(upload(ArrayView1::from(steps.weights), self.device)?)?;
-        let targets = batches(match self.objective {
-            Objective::Regress => upload(ArrayView1::from(steps.targets), self.device)?
-                .f_view([steps.rows.len() as i64, -1])?,
-            _ => indices(steps.labels, self.device)?,
-        })?;
-        let weighted = steps.weights.iter().any(|&weight| weight != 1.0);
+        let loss = BatchLoss::new(&self.objective, steps.target, self.device)?;
 
         let row_values: usize = steps
             .layers
@@ -99,10 +95,10 @@ impl TorchTrainer {
                 let batch = Batch::new(&gathered, (start as i64, length as i64));
                 self.steps_taken += 1;
                 let scores = self.scores(batch, &offsets[step])?;
-                let weights = weighted.then(|| &weights[step]);
-                let loss = batch_loss(self.objective, &scores, &targets[step], weights)?;
-                self.optimizer.step(&loss, steps.rates[step].into())?;
-                losses.push(loss.f_detach()?);
+                let first = step * self.batch_size;
+                let (descended, value) = loss.of(&scores, first..first + length)?;
+                self.optimizer.step(&descended, steps.rates[step].into())?;
+                losses.push(value);
             }
         }
         let mut on_host = Array1::zeros(losses.len());

@@ -99,9 +99,9 @@ pub fn run(bench: &Bench, benchmark: Benchmark, data: &Data) -> Result<Study> {
     models.push(certify(
         format!("DeepBoost, {} rounds", trees.rounds()),
         &|rows| {
-            let ballot = trees.ballot(rows.features(), trees.rounds())?;
-            let evidence = of_votes(ballot.votes.view(), &ballot.weights, rows)?;
-            Ok(evidence.trees(&ballot.depths, params.max_depth, rows.features().ncols())?)
+            let vote = trees.votes(rows.features(), trees.rounds())?;
+            let evidence = of_votes(vote.votes.view(), &vote.weights, rows)?;
+            Ok(evidence.trees(&vote.depths, params.max_depth, rows.features().ncols())?)
         },
     )?);
 

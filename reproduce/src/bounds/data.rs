@@ -3,8 +3,8 @@
 use anyhow::Result;
 use genboost_boost::Examples;
 use genboost_data::{Benchmark, Rows, Sample, Store};
+use genboost_learn::split;
 use ndarray::{Array1, Array2, Axis};
-use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -56,8 +56,7 @@ impl Data {
     /// Three quarters of the training rows, and the rest. The split ignores the labels, as a
     /// stratified one would not leave the rows independent.
     pub fn split(&self, seed: u64) -> Result<(Rows, Rows)> {
-        let mut order = Vec::from_iter(0..self.train.len());
-        order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+        let order = split::shuffled(self.train.len(), seed);
         let (held, kept) = order.split_at(order.len() / 4);
         let select = |rows: &[usize]| {
             let features = self.train.features().select(Axis(0), rows);

@@ -82,21 +82,17 @@ fn measure(
     max_depth: usize,
     data: &Data,
 ) -> Result<Point> {
-    let ballot = model.ballot(data.train.features(), round)?;
-    let total: f64 = ballot.weights.iter().sum();
+    let vote = model.votes(data.train.features(), round)?;
+    let total: f64 = vote.weights.iter().sum();
     let mut shares = Array2::<f64>::zeros((data.train.len(), data.classes));
-    for ((row, tree), &class) in ballot.votes.indexed_iter() {
-        shares[[row, class]] += ballot.weights[tree] / total;
+    for ((row, tree), &class) in vote.votes.indexed_iter() {
+        shares[[row, class]] += vote.weights[tree] / total;
     }
     let margins = Margins::from_scores(shares.view(), data.train.labels())?;
     let trees = Trees::with_any_threshold(data.train.features().ncols() as u64, margins.samples())?;
     let of_depth = |&depth: &usize| trees.of_depth(depth.max(1) as u64);
-    let complexities: Vec<_> = ballot
-        .depths
-        .iter()
-        .map(of_depth)
-        .collect::<Result<_, _>>()?;
-    let mixture = mixture_complexity(&ballot.weights, &complexities)?;
+    let complexities: Vec<_> = vote.depths.iter().map(of_depth).collect::<Result<_, _>>()?;
+    let mixture = mixture_complexity(&vote.weights, &complexities)?;
 
     let (classes, grid) = (data.classes as u64, geometric_grid(0.01, 0.999, 32)?);
     let ensemble = |trial: MarginTrial, loss| EnsembleBound {
@@ -123,7 +119,7 @@ fn measure(
         };
         inputs.linear()
     })?;
-    let weighted = ballot.depths.iter().zip(&ballot.weights);
+    let weighted = vote.depths.iter().zip(&vote.weights);
     Ok(Point {
         round,
         depth: weighted

@@ -35,7 +35,7 @@ pub fn adaboost(members: &Members, context: &Context) -> Result<Outcome> {
     match params.train(rows.trained.features(), rows.trained.labels()) {
         Ok(model) => outcome.scores = score_rounds(&model, &rows.scored)?,
         Err(Error::Network(genboost_boost::Error::Diverged { .. })) => outcome.diverged = Some(1),
-        Err(Error::Linfa(linfa::Error::NotConverged(_))) => {
+        Err(Error::NoBetterThanGuessing) => {
             outcome.scores = vec![RoundScore::new(1, commonest_class_accuracy(rows))];
             let note =
                 "the first member was no better than guessing, so the commonest class is predicted";

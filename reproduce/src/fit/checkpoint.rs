@@ -39,9 +39,9 @@ impl Checkpoints {
     }
 
     /// A checkpoint that is absent or damaged only means that the run starts again.
-    pub fn load<T>(
+    pub fn load<T, E>(
         &mut self,
-        restore: impl FnOnce(&Archive, &str) -> genboost_boost::Result<T>,
+        restore: impl FnOnce(&Archive, &str) -> Result<T, E>,
     ) -> Option<T> {
         let archive = Archive::load(&self.path).ok()?;
         let state = restore(&archive, STATE).ok()?;
@@ -50,13 +50,16 @@ impl Checkpoints {
     }
 
     /// A checkpoint that cannot be written is no reason to give up the run itself.
-    pub fn save(&mut self, store: impl FnOnce(&mut Archive, &str) -> genboost_boost::Result<()>) {
+    pub fn save<E: Into<anyhow::Error>>(
+        &mut self,
+        store: impl FnOnce(&mut Archive, &str) -> Result<(), E>,
+    ) {
         if self.saved.elapsed() < LEAST_WORK {
             return;
         }
         let write = || -> anyhow::Result<()> {
             let mut archive = Archive::default();
-            store(&mut archive, STATE)?;
+            store(&mut archive, STATE).map_err(Into::into)?;
             archive.put(SECONDS, &self.seconds())?;
             scratch(&self.folder, FOLDER)?;
             Ok(archive.save(&self.path)?)

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use genboost_boost::Settings;
-use genboost_boost::recipe::Options;
+use genboost_learn::Options;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

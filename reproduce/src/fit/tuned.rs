@@ -1,11 +1,12 @@
-//! The `tuned` row: the library's own recipe, which holds out rows of those it is given.
-
-use std::sync::Arc;
+//! The `tuned` row: the estimator as a user calls it, on the data set's own columns.
 
 use anyhow::Result;
-use genboost_boost::Error;
-use genboost_boost::recipe::{Checkpoint, Job, Monitor, Options};
-use genboost_cpu::CpuEngine;
+use genboost_boost::Error::Resume;
+use genboost_data::{Rows, Scaling};
+use genboost_learn::{
+    Categories, Checkpoint, Columns, Dataset, Error, Estimator, Features, Monitor, Options, Target,
+    Values,
+};
 use serde_json::json;
 
 use super::context::Context;
@@ -14,33 +15,42 @@ use crate::study::record::RoundScore;
 
 /// The blend has one score, which is recorded at the rounds of its weightiest family.
 pub fn fit(options: &Options, conv: bool, mut context: Context) -> Result<Outcome> {
-    let (resources, scored) = (context.resources, &context.rows.scored);
+    let (resources, trained, scored) = (
+        context.resources,
+        &context.rows.trained,
+        &context.rows.scored,
+    );
     let engine = resources.engine(conv)?;
-    let trained = context.examples(&context.rows.trained, conv)?;
-
-    let mut earlier = context.checkpoints.load(Checkpoint::restore);
-    let classifier = loop {
-        let mut job = Job::new(trained, engine.clone())
-            .options(options.clone())
-            .threads(resources.threads)
-            .memory(resources.memory_limit());
-        if !resources.uses_torch(conv)? {
-            job = job.engine_per_thread(|| Arc::new(CpuEngine::new(1)));
-        }
-        let resumed = earlier.is_some();
-        if let Some(checkpoint) = earlier.take() {
-            job = job.resume(checkpoint);
-        }
-        match job.monitor(&mut context).run() {
-            // A version with another recipe left the checkpoint.
-            Err(Error::Resume(_)) if resumed => context.checkpoints.discard(),
-            result => break result?,
-        }
+    let estimator = Estimator {
+        options: options.clone(),
+        engine: resources.uses_torch(conv)?.then(|| engine.clone()),
+        threads: resources.threads,
+        memory: resources.memory_limit(),
+        ..Estimator::default()
     };
-    let classes = classifier.classify_with(&*engine, scored.features())?;
+    let target = Target::classes(trained.labels(), context.rows.classes)?;
+    let dataset = Dataset::new(features(&context, trained, conv)?, target)?;
+
+    let resume = context.checkpoints.load(Checkpoint::restore);
+    let mut fitting = match (Estimator {
+        resume,
+        ..estimator.clone()
+    })
+    .start(dataset.clone())
+    {
+        Err(Error::Boost(Resume(_))) => {
+            context.checkpoints.discard();
+            estimator.start(dataset)?
+        }
+        started => started?,
+    };
+    while fitting.step(&mut context)? {}
+    let model = fitting.finish()?;
+
+    let classes = model.classify(&features(&context, scored, conv)?)?;
     let right = classes.iter().zip(scored.labels()).filter(|(a, b)| a == b);
     let share = right.count() as f64 / scored.len() as f64;
-    let summary = classifier.summary();
+    let summary = model.summary();
     let weightiest = summary
         .families
         .iter()
@@ -54,8 +64,24 @@ pub fn fit(options: &Options, conv: bool, mut context: Context) -> Result<Outcom
     })
 }
 
+fn features(context: &Context, rows: &Rows, conv: bool) -> Result<Features> {
+    if let Some(shape) = context.image(conv) {
+        return Ok(Features::images(rows.features().to_owned(), shape)?);
+    }
+    if !matches!(context.rows.benchmark.scaling(), Scaling::OneHot { .. }) {
+        return Ok(Columns::from_array(rows.features()).into());
+    }
+    let mut columns = Columns::new(rows.len());
+    for (number, codes) in (1..).zip(rows.features().columns()) {
+        let levels = codes.map(f32::to_string);
+        let categories = Categories::new(levels.iter().map(String::as_str));
+        columns = columns.with(format!("column_{number}"), Values::Categories(categories))?;
+    }
+    Ok(columns.into())
+}
+
 impl Monitor for Context<'_> {
-    fn checkpoint(&mut self, checkpoint: &Checkpoint) -> genboost_boost::Result<()> {
+    fn checkpoint(&mut self, checkpoint: &Checkpoint) -> genboost_learn::Result<()> {
         (self.checkpoints).save(|archive, name| checkpoint.store(archive, name));
         Ok(())
     }

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use genboost_boost::{Booster, Engine, Examples, Method, Model, Settings, Shape, Training};
-use linfa::Dataset;
-use ndarray::{Array1, ArrayView1, ArrayView2, Ix1};
+use genboost_trees::{Bins, ClassTree};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
-use super::tree::Tree;
-use crate::Result;
+use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub(super) enum Learner {
@@ -51,25 +50,26 @@ impl Network {
     }
 }
 
-impl Learner {
-    /// Trains one member. `classes` counts those of all rows, as a resample may miss a rare one.
-    pub(super) fn train(
-        &self,
-        resample: &Dataset<f32, usize, Ix1>,
-        classes: usize,
-        seed: u64,
-    ) -> Result<Member> {
-        let (x, y) = (resample.records.view(), resample.targets.view());
-        match self {
-            Self::Tree { depth } => Ok(Member::Tree(Tree::grow(x, y, *depth)?)),
-            Self::Network(network) => network.train(x, y, None, classes, seed),
-        }
+/// A tree on the rows of `resample`, in which a row may stand many times.
+pub(super) fn grow_tree(
+    bins: &Bins,
+    y: ArrayView1<usize>,
+    resample: &[usize],
+    classes: usize,
+    depth: usize,
+) -> Result<Member> {
+    let (mut gains, mut counts) = (Array2::zeros((y.len(), classes)), vec![0.0; y.len()]);
+    for &row in resample {
+        gains[[row, y[row]]] += 1.0;
+        counts[row] += 1.0;
     }
+    let mut by_depth = ClassTree::grow(bins, gains.view(), &counts, depth)?;
+    by_depth.pop().map(Member::Tree).ok_or(Error::Empty)
 }
 
 #[derive(Debug)]
 pub(super) enum Member {
-    Tree(Tree),
+    Tree(ClassTree),
     Network {
         model: Box<Model>,
         engine: Arc<dyn Engine>,
@@ -79,7 +79,7 @@ pub(super) enum Member {
 impl Member {
     pub(super) fn classify(&self, x: ArrayView2<f32>) -> Result<Array1<usize>> {
         match self {
-            Self::Tree(tree) => Ok(x.outer_iter().map(|row| tree.classify(row)).collect()),
+            Self::Tree(tree) => Ok(tree.classify(x)?),
             Self::Network { model, engine } => Ok(model.classify_with(&**engine, x)?),
         }
     }

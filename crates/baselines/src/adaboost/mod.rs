@@ -1,84 +1,22 @@
-//! AdaBoost: SAMME with weighted resampling. linfa trains it, unless each epoch has its own resample.
-//!
-//! A member with weighted error ε votes with weight `learning_rate · (ln((1 − ε) / ε) + ln(K − 1))`
-//! among K classes. The votes are counted here, because linfa breaks their ties in `HashMap` order.
+//! AdaBoost: a weighted vote of trees or networks, each trained on a resample by the rows' weights.
 
-mod bridge;
-mod fresh;
 mod member;
-mod tree;
+mod params;
+mod samme;
 
-use std::sync::Arc;
-
-use genboost_boost::{Engine, Settings, Shape};
 use ndarray::{Array1, ArrayView1, ArrayView2};
 
 use crate::error::{check_count, check_learning_rate};
 use crate::schema::Schema;
 use crate::{Ensemble, Result};
-use member::{Learner, Member, Network};
+use member::{Learner, Member};
+pub use params::AdaBoostParams;
 
-/// linfa reserves room for every round before it starts.
 const MAX_ROUNDS: usize = 1_000_000;
 /// Trees grow by recursion.
 const MAX_DEPTH: usize = 256;
 
-/// How to train an [`AdaBoost`] model.
-#[derive(Clone, Debug)]
-pub struct AdaBoostParams {
-    /// The most members to train; 50 by default. Training ends sooner after a member that makes no
-    /// mistake, which then outvotes the rest, or before one that is no better than guessing.
-    pub rounds: usize,
-    /// The factor on each member's weight; 1 by default.
-    pub learning_rate: f64,
-    /// Decides the resamples and each network's own seed.
-    pub seed: u64,
-    /// Whether a network draws a new resample for each epoch; false by default. One resample
-    /// misses over a third of the rows, which costs accuracy unless they are plentiful.
-    pub resample_each_epoch: bool,
-    learner: Learner,
-}
-
 impl AdaBoostParams {
-    /// AdaBoost over linfa's decision trees of at most `depth` levels.
-    ///
-    /// With three classes or more, linfa's choice among equally good splits depends on `HashMap`
-    /// order, so two fits with one seed can differ.
-    pub fn over_trees(depth: usize) -> Self {
-        Self::over(Learner::Tree { depth })
-    }
-
-    /// AdaBoost over networks with one hidden layer, as in the paper's AdaBoost row.
-    ///
-    /// `settings` gives their width and training recipe. Its method, rounds and seed are not used.
-    pub fn over_networks(settings: Settings, engine: Arc<dyn Engine>) -> Self {
-        Self::over(Learner::Network(Box::new(Network {
-            settings,
-            engine,
-            image: None,
-        })))
-    }
-
-    /// [`Self::over_networks`] for rows that are images of this `shape`, channels last. The hidden
-    /// layer is a convolution if `settings.block` says so.
-    pub fn over_image_networks(settings: Settings, engine: Arc<dyn Engine>, shape: Shape) -> Self {
-        Self::over(Learner::Network(Box::new(Network {
-            settings,
-            engine,
-            image: Some(shape),
-        })))
-    }
-
-    fn over(learner: Learner) -> Self {
-        Self {
-            rounds: 50,
-            learning_rate: 1.0,
-            seed: 0,
-            resample_each_epoch: false,
-            learner,
-        }
-    }
-
     /// Trains on the rows of `x`, labelled by `y`.
     pub fn train(&self, x: ArrayView2<f32>, y: ArrayView1<usize>) -> Result<AdaBoost> {
         check_count("rounds", self.rounds, MAX_ROUNDS)?;
@@ -87,12 +25,7 @@ impl AdaBoostParams {
             check_count("depth", depth, MAX_DEPTH)?;
         }
         let (schema, classes) = Schema::learn(x, y)?;
-        let (members, weights) = match &self.learner {
-            Learner::Network(network) if self.resample_each_epoch => {
-                fresh::boost(self, network, x, classes.view(), schema.classes())?
-            }
-            _ => bridge::boost(self, x, classes, schema.classes())?,
-        };
+        let (members, weights) = samme::boost(self, x, classes.view(), schema.classes())?;
         Ok(AdaBoost {
             schema,
             members,

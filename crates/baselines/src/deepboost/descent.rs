@@ -1,16 +1,18 @@
 //! DeepBoost's coordinate descent.
 
 use genboost_theory::{DeepBoostStep, TreeShape};
+use genboost_trees::{Bins, ClassTree};
 use ndarray::ArrayView2;
 
-use super::DeepBoostParams;
-use super::tree::{Grower, Tree};
+use super::params::DeepBoostParams;
 use crate::{Error, Result};
 
 /// A slope this slight, relative to the rows' total weight, is rounding error.
 const LEAST_SLOPE: f64 = 1e-9;
 /// Below this total the rows' weights begin to underflow, and the loss is as good as 0.
 const LEAST_WEIGHT: f64 = 1e-200;
+
+const BINS: usize = 64;
 
 /// One round: a change to one tree's weight, and the objective after it.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +23,7 @@ pub(super) struct Step {
 }
 
 struct Member {
-    tree: Tree,
+    tree: ClassTree,
     /// Its class for each training row.
     classes: Vec<u16>,
     /// `λ·r + β`.
@@ -31,7 +33,7 @@ struct Member {
 
 pub(super) struct Descent<'a> {
     params: &'a DeepBoostParams,
-    grower: Grower<'a>,
+    bins: Bins,
     labels: &'a [usize],
     features: usize,
     classes: usize,
@@ -47,13 +49,13 @@ pub(super) struct Descent<'a> {
 impl<'a> Descent<'a> {
     pub(super) fn new(
         params: &'a DeepBoostParams,
-        x: ArrayView2<'a, f32>,
+        x: ArrayView2<f32>,
         labels: &'a [usize],
         classes: usize,
     ) -> Result<Self> {
         let mut descent = Self {
             params,
-            grower: Grower::new(x, labels, classes),
+            bins: Bins::new(x, BINS)?,
             labels,
             features: x.ncols(),
             classes,
@@ -66,7 +68,7 @@ impl<'a> Descent<'a> {
         Ok(descent)
     }
 
-    pub(super) fn run(mut self) -> Result<(Vec<Tree>, Vec<Step>)> {
+    pub(super) fn run(mut self) -> Result<(Vec<ClassTree>, Vec<Step>)> {
         let mut steps = Vec::new();
         while steps.len() < self.params.rounds && self.total_weight > LEAST_WEIGHT {
             let Some((tree, standing)) = self.steepest()? else {
@@ -94,11 +96,27 @@ impl<'a> Descent<'a> {
     /// The old or new member along which the objective falls fastest. A new one joins the members.
     fn steepest(&mut self) -> Result<Option<(usize, DeepBoostStep)>> {
         let old = self.members.len();
-        let (deepest, classes_by_depth) = self.grower.grow(&self.gains, self.params.max_depth);
-        for (depth, classes) in (1..).zip(classes_by_depth) {
-            let tree = deepest.truncated(depth);
+        let gains = ArrayView2::from_shape((self.labels.len(), self.classes), &self.gains);
+        let gains = gains.map_err(|_| Error::Empty)?;
+        // What a row gains from its own class is its weight.
+        let own = self
+            .labels
+            .iter()
+            .enumerate()
+            .map(|(row, &label)| gains[[row, label]]);
+        for tree in ClassTree::grow(
+            &self.bins,
+            gains,
+            &Vec::from_iter(own),
+            self.params.max_depth,
+        )? {
+            let classes = tree
+                .classify_binned(&self.bins)?
+                .iter()
+                .map(|&class| class as u16)
+                .collect();
             let shape = TreeShape {
-                splits: tree.size() as u64 / 2,
+                splits: tree.splits() as u64,
                 features: self.features as u64,
                 samples: self.labels.len() as u64,
             };

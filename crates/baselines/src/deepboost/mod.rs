@@ -5,52 +5,22 @@
 //! the weight of tree `j` and `r_j` its complexity. With `λ = β = 0` and the sum objective it is
 //! AdaBoost.MR.
 
-mod bins;
 mod descent;
-mod tree;
+mod params;
 
-use genboost_theory::DeepBoostObjective;
+use genboost_trees::ClassTree;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
 use crate::error::check_count;
 use crate::schema::Schema;
 use crate::{Ensemble, Error, Result};
 use descent::{Descent, Step};
-use tree::Tree;
+pub use params::DeepBoostParams;
 
 const MAX_ROUNDS: usize = 1_000_000;
 const MAX_DEPTH: usize = 64;
 /// Each tree's class for each training row is kept in 16 bits.
 const MAX_CLASSES: usize = 1 << 16;
-
-/// How to train a [`DeepBoost`] model. Training draws nothing at random.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct DeepBoostParams {
-    /// The most steps, each of which adds a tree or changes one's weight; 200 by default.
-    /// Training ends sooner once no step lowers the objective.
-    pub rounds: usize,
-    /// Each round tries a new tree of every depth up to this; 10 by default.
-    pub max_depth: usize,
-    /// The loss; the sum of exponentials by default.
-    pub objective: DeepBoostObjective,
-    /// `λ`, the price of a tree's complexity; 1e-4 by default.
-    pub complexity_penalty: f64,
-    /// `β`, the price of any weight; 1e-6 by default.
-    pub weight_penalty: f64,
-}
-
-impl Default for DeepBoostParams {
-    fn default() -> Self {
-        Self {
-            rounds: 200,
-            max_depth: 10,
-            objective: DeepBoostObjective::Sum,
-            complexity_penalty: 1e-4,
-            weight_penalty: 1e-6,
-        }
-    }
-}
 
 impl DeepBoostParams {
     /// Trains on the rows of `x`, labelled by `y`.
@@ -62,7 +32,7 @@ impl DeepBoostParams {
         let (schema, classes) = Schema::learn(x, y)?;
         check_count("classes", schema.classes(), MAX_CLASSES)?;
         let classes = classes.to_vec();
-        let (trees, steps) = Descent::new(self, x.reborrow(), &classes, schema.classes())?.run()?;
+        let (trees, steps) = Descent::new(self, x, &classes, schema.classes())?.run()?;
         Ok(DeepBoost {
             schema,
             trees,
@@ -86,14 +56,14 @@ fn check_penalty(name: &'static str, value: f64) -> Result<()> {
 #[derive(Clone, Debug)]
 pub struct DeepBoost {
     schema: Schema,
-    trees: Vec<Tree>,
+    trees: Vec<ClassTree>,
     steps: Vec<Step>,
 }
 
 /// The trees that have weight after some round, and their votes on some rows.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Ballot {
+pub struct Votes {
     /// The label that each tree gives each row, rows by trees.
     pub votes: Array2<usize>,
     /// Each tree's weight, above 0.
@@ -109,7 +79,7 @@ impl DeepBoost {
     }
 
     /// The vote after `round`, in the form that a certificate takes.
-    pub fn ballot(&self, x: ArrayView2<f32>, round: usize) -> Result<Ballot> {
+    pub fn votes(&self, x: ArrayView2<f32>, round: usize) -> Result<Votes> {
         check_count("round", round, self.rounds())?;
         self.schema.check(x)?;
         let mut weights = vec![0.0; self.trees.len()];
@@ -120,11 +90,9 @@ impl DeepBoost {
         let (trees, weights): (Vec<_>, Vec<_>) = weighted.filter(|pair| pair.1 > 0.0).unzip();
         let mut votes = Array2::zeros((x.nrows(), trees.len()));
         for (tree, mut column) in trees.iter().zip(votes.columns_mut()) {
-            for (row, vote) in x.outer_iter().zip(&mut column) {
-                *vote = self.schema.label(tree.classify(row));
-            }
+            column.assign(&tree.classify(x)?.mapv(|class| self.schema.label(class)));
         }
-        Ok(Ballot {
+        Ok(Votes {
             votes,
             weights,
             depths: trees.iter().map(|tree| tree.depth()).collect(),
@@ -141,8 +109,9 @@ impl DeepBoost {
         self.schema.check(x)?;
         let mut tally = vec![0.0; x.nrows() * self.schema.classes()];
         for step in &self.steps[..rounds] {
-            for (scores, row) in tally.chunks_mut(self.schema.classes()).zip(x.outer_iter()) {
-                scores[self.trees[step.tree].classify(row)] += step.change;
+            let classes = self.trees[step.tree].classify(x)?;
+            for (scores, class) in tally.chunks_mut(self.schema.classes()).zip(classes) {
+                scores[class] += step.change;
             }
             visit(&tally);
         }

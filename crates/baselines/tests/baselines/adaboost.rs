@@ -1,6 +1,8 @@
 use genboost_baselines::{AdaBoostParams, Ensemble, Error};
 use linfa::prelude::{Dataset, Fit, Predict};
 use ndarray::{Array1, Array2, array};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 
 use crate::{bands, labels_by_round};
 
@@ -30,6 +32,28 @@ fn the_first_weight_follows_the_samme_formula() {
     assert!((model.weights()[0] - expected).abs() < 1e-9);
 }
 
+/// linfa's loop, on the same resamples and with its own stumps.
+#[test]
+fn the_weights_are_those_of_linfas_adaboost() {
+    // A few whole numbers, so that both learners cut between the same values.
+    let (x, y) = bands(2000, 2, 0);
+    let x = x.mapv(|value| (value * 8.0).floor());
+    let mut params = AdaBoostParams::over_trees(1);
+    (params.rounds, params.learning_rate, params.seed) = (10, 0.7, 3);
+    let ours = params.train(x.view(), y.view()).unwrap();
+
+    let stump = linfa_trees::DecisionTree::params().max_depth(Some(1));
+    let theirs = linfa_ensemble::AdaBoostParams::new_fixed_rng(stump, ChaCha8Rng::seed_from_u64(3))
+        .n_estimators(10)
+        .learning_rate(0.7)
+        .fit(&Dataset::new(x, y))
+        .unwrap();
+    assert_eq!((ours.weights().len(), theirs.model_weights.len()), (10, 10));
+    for (ours, theirs) in ours.weights().iter().zip(&theirs.model_weights) {
+        assert!((ours - theirs).abs() < 1e-9, "{ours} {theirs}");
+    }
+}
+
 #[test]
 fn every_way_to_predict_agrees() {
     let (x, y) = bands(300, 3, 0);
@@ -49,8 +73,8 @@ fn every_way_to_predict_agrees() {
 }
 
 #[test]
-fn with_two_classes_a_seed_gives_one_result() {
-    let (x, y) = bands(200, 2, 0);
+fn a_seed_gives_one_result() {
+    let (x, y) = bands(200, 3, 0);
     let mut params = AdaBoostParams::over_trees(2);
     let first = params.train(x.view(), y.view()).unwrap();
     assert_eq!(
@@ -81,8 +105,5 @@ fn a_first_member_no_better_than_guessing_is_an_error() {
     let error = AdaBoostParams::over_trees(1)
         .train(x.view(), y.view())
         .unwrap_err();
-    assert!(
-        matches!(error, Error::Linfa(linfa::Error::NotConverged(_))),
-        "{error}"
-    );
+    assert!(matches!(error, Error::NoBetterThanGuessing), "{error}");
 }

@@ -1,6 +1,6 @@
 //! DeepBoost.
 
-use genboost_baselines::{Ballot, DeepBoostObjective, DeepBoostParams, Ensemble, Error};
+use genboost_baselines::{DeepBoostObjective, DeepBoostParams, Ensemble, Error, Votes};
 use genboost_boost::{BoundKind, Evidence, Fitted};
 use linfa::prelude::{Dataset, Fit, Predict};
 use ndarray::{Array1, Array2, array};
@@ -22,10 +22,10 @@ fn noisy_bands() -> (Array2<f32>, Array1<usize>) {
 }
 
 /// The mean loss from its definition.
-fn mean_loss(objective: DeepBoostObjective, ballot: &Ballot, y: &Array1<usize>) -> f64 {
+fn mean_loss(objective: DeepBoostObjective, vote: &Votes, y: &Array1<usize>) -> f64 {
     let of_row = |(row, &label): (usize, &usize)| {
         let mut scores = [0.0; 4];
-        for (&vote, weight) in ballot.votes.row(row).iter().zip(&ballot.weights) {
+        for (&vote, weight) in vote.votes.row(row).iter().zip(&vote.weights) {
             scores[vote] += weight;
         }
         let wrong = (0..4).filter(|&class| class != label);
@@ -52,9 +52,9 @@ fn no_round_raises_the_objective() {
             assert!(values.windows(2).all(|pair| pair[1] <= pair[0] + 1e-12));
             assert!(values[values.len() - 1] < 0.8 * values[0], "{params:?}");
 
-            let ballot = model.ballot(x.view(), model.rounds()).unwrap();
-            let weight: f64 = ballot.weights.iter().sum();
-            let expected = mean_loss(objective, &ballot, &y) + weight_penalty * weight;
+            let vote = model.votes(x.view(), model.rounds()).unwrap();
+            let weight: f64 = vote.weights.iter().sum();
+            let expected = mean_loss(objective, &vote, &y) + weight_penalty * weight;
             let for_complexity = values[values.len() - 1] - expected;
             assert!(for_complexity > -1e-9);
             assert_eq!(for_complexity > 1e-9, complexity_penalty > 0.0);
@@ -67,9 +67,9 @@ fn an_unpenalised_first_step_is_adaboosts() {
     // The best stump errs on one row of five.
     let x = array![[0.0], [1.0], [2.0], [3.0], [4.0]];
     let model = params(1, 1, 0.0).train(x.view(), array![3, 3, 8, 8, 3].view());
-    let ballot = model.unwrap().ballot(x.view(), 1).unwrap();
-    assert_eq!(ballot.votes.column(0), array![3, 3, 8, 8, 8]);
-    assert!((ballot.weights[0] - 0.5 * 4.0_f64.ln()).abs() < 1e-12);
+    let vote = model.unwrap().votes(x.view(), 1).unwrap();
+    assert_eq!(vote.votes.column(0), array![3, 3, 8, 8, 8]);
+    assert!((vote.weights[0] - 0.5 * 4.0_f64.ln()).abs() < 1e-12);
 }
 
 #[test]
@@ -95,9 +95,9 @@ fn a_price_on_complexity_lowers_theorem_3_but_not_the_unions_bound() {
     let (x, y) = noisy_bands();
     let complexities = |penalty| {
         let model = params(60, 7, penalty).train(x.view(), y.view()).unwrap();
-        let ballot = model.ballot(x.view(), model.rounds()).unwrap();
-        let evidence = Evidence::of_votes(ballot.votes.view(), &ballot.weights, y.view(), 4);
-        let evidence = evidence.unwrap().trees(&ballot.depths, 7, 2).unwrap();
+        let vote = model.votes(x.view(), model.rounds()).unwrap();
+        let evidence = Evidence::of_votes(vote.votes.view(), &vote.weights, y.view(), 4);
+        let evidence = evidence.unwrap().trees(&vote.depths, 7, 2).unwrap();
         let certificate = evidence.fitted(Fitted::Everything).certify(0.05).unwrap();
         assert_eq!(certificate.claims.len(), 2);
         [BoundKind::Families, BoundKind::Margin].map(|bound| {

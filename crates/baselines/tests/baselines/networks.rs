@@ -43,7 +43,7 @@ impl Engine for Idle {
 
     fn trainer<'a>(&'a self, problem: &Problem) -> Result<Box<dyn Trainer + 'a>> {
         assert_eq!(
-            (problem.frozen_layers, problem.stages.len()),
+            (problem.frozen.len(), problem.stages.len()),
             (1, 1),
             "not one hidden layer"
         );
@@ -60,7 +60,8 @@ impl Trainer for &Idle {
     fn run(&mut self, steps: &Steps) -> Result<Vec<f32>> {
         assert!(
             steps
-                .weights
+                .target
+                .weights()
                 .iter()
                 .all(|weight| (weight - 1.0).abs() < 1e-5)
         );
@@ -78,9 +79,11 @@ fn train(engine: &Arc<Idle>, seed: u64) -> genboost_baselines::Result<AdaBoost> 
     let (x, mut y) = bands(200, 2, 0);
     // About a third of the resamples miss a class of one row.
     y[0] = 2;
-    let mut settings = Settings::default();
-    settings.width = 8;
-    settings.epochs = 1;
+    let settings = Settings {
+        width: 8,
+        epochs: 1,
+        ..Settings::default()
+    };
     let mut params = AdaBoostParams::over_networks(settings, engine.clone());
     params.rounds = 6;
     params.seed = seed;
@@ -95,7 +98,7 @@ fn a_seed_gives_one_result_and_each_member_its_own_start() {
     for seed in 0..20 {
         // An untrained first member may be no better than guessing.
         let model = match train(&engine, seed) {
-            Err(Error::Linfa(_)) => continue,
+            Err(Error::NoBetterThanGuessing) => continue,
             model => model.unwrap(),
         };
         let again = train(&Arc::default(), seed).unwrap();
@@ -120,7 +123,7 @@ fn new_resamples_reach_every_row_and_follow_sammes_weights() {
         let mut params = AdaBoostParams::over_networks(settings.clone(), engine.clone());
         (params.rounds, params.seed, params.resample_each_epoch) = (2, seed, true);
         let model = match params.train(x.view(), y.view()) {
-            Err(Error::Linfa(_)) => continue,
+            Err(Error::NoBetterThanGuessing) => continue,
             model => model.unwrap(),
         };
         fitted += 1;

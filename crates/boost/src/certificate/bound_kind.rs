@@ -28,6 +28,9 @@ pub enum BoundKind {
     /// Theorem 4.1 of *Generalized Boosting*, which is not about the error:
     /// see [`Model::regret`](crate::Model::regret).
     Regret,
+    /// An [`ErrorBound`](super::ErrorBound) of this name. It is serialised as `{"custom": name}`.
+    #[serde(skip_deserializing)]
+    Custom(#[serde(skip_deserializing)] &'static str),
 }
 
 impl BoundKind {
@@ -56,6 +59,7 @@ impl fmt::Display for BoundKind {
             Self::TandemVote => "Tandem vote (PAC-Bayes)",
             Self::DirichletVote => "Dirichlet vote (PAC-Bayes)",
             Self::Regret => "Boosting regret (Theorem 4.1)",
+            Self::Custom(name) => name,
         })
     }
 }

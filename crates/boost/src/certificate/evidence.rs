@@ -1,11 +1,15 @@
 //! What is known of a classifier and some rows, and which bounds that allows.
 
+use std::sync::Arc;
+
 use genboost_theory::{HoldOut, Margins};
 use ndarray::{ArrayView1, ArrayView2};
 
+use super::bound_kind::BoundKind;
+use super::claims::{Certificate, Claim, Omission, Worked};
+use super::custom::{ErrorBound, Fitted, Observed};
 use super::head::HeadEvidence;
 use super::votes::VoteEvidence;
-use super::{BoundKind, Certificate, Claim, Omission, Worked};
 use crate::engine::Evaluator;
 use crate::error::{Result, require};
 use crate::examples::Examples;
@@ -25,24 +29,11 @@ use crate::model::Model;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Evidence {
-    rows: usize,
-    errors: usize,
+    observed: Observed,
+    custom: Vec<Arc<dyn ErrorBound>>,
     structure: Structure,
     fitted: Fitted,
     candidates: usize,
-}
-
-/// How much of the classifier was fitted to the rows that certify it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Fitted {
-    /// None of it.
-    #[default]
-    Nothing,
-    /// Only a network's head, or only the weights of a vote.
-    LastLayer,
-    /// Its features or voters too.
-    Everything,
 }
 
 #[derive(Clone, Debug)]
@@ -61,8 +52,12 @@ impl Evidence {
         require(rows > 0, "rows", rows, "at least 1")?;
         require(errors <= rows, "errors", errors, "at most the rows")?;
         Ok(Self {
-            rows,
-            errors,
+            observed: Observed {
+                rows,
+                errors,
+                margins: None,
+            },
+            custom: Vec::new(),
             structure: Structure::Unknown,
             fitted: Fitted::default(),
             candidates: 1,
@@ -83,9 +78,9 @@ impl Evidence {
         Ok(evidence)
     }
 
-    /// A weighted vote. `votes` is rows by voters and holds classes, and `weights` are positive.
+    /// A weighted vote. `votes` is rows by voters and holds classes, and no weight is negative.
     ///
-    /// Every voter that could have been given weight must be listed.
+    /// Every voter that could have been given weight must be listed, with 0 if it got none.
     pub fn of_votes(
         votes: ArrayView2<usize>,
         weights: &[f64],
@@ -99,7 +94,9 @@ impl Evidence {
     }
 
     fn of_margins(margins: &Margins) -> Result<Self> {
-        Self::of_errors(margins.errors() as usize, margins.as_slice().len())
+        let mut evidence = Self::of_errors(margins.errors() as usize, margins.as_slice().len())?;
+        evidence.observed.margins = Some(margins.clone());
+        Ok(evidence)
     }
 
     /// States that the voters are trees of these `depths`, which cut one of `features` columns at
@@ -126,6 +123,17 @@ impl Evidence {
         self
     }
 
+    /// What an [`ErrorBound`] is told.
+    pub fn observed(&self) -> &Observed {
+        &self.observed
+    }
+
+    /// Adds a bound of your own, which must have been chosen before these rows were seen.
+    pub fn with_bound(mut self, bound: impl ErrorBound + 'static) -> Self {
+        self.custom.push(Arc::new(bound));
+        self
+    }
+
     /// The bounds that all hold with probability at least `1 - delta`.
     pub fn certify(&self, delta: f64) -> Result<Certificate> {
         let is_probability = delta > 0.0 && delta < 1.0;
@@ -134,8 +142,11 @@ impl Evidence {
         require(candidates > 0, "candidates", candidates, "at least 1")?;
 
         let (mut formulas, mut omissions) = (Vec::new(), Vec::new());
-        for bound in BoundKind::ALL {
-            match self.formula(bound) {
+        let built_in = BoundKind::ALL.map(|bound| (bound, self.formula(bound)));
+        let custom = (self.custom.iter())
+            .map(|own| (BoundKind::Custom(own.name()), self.custom_formula(&**own)));
+        for (bound, formula) in built_in.into_iter().chain(custom) {
+            match formula {
                 Ok(formula) => formulas.push((bound, formula)),
                 Err(reason) => omissions.push(Omission {
                     bound,
@@ -150,6 +161,14 @@ impl Evidence {
             _ => 1.0,
         };
         let stakes: f64 = formulas.iter().map(|(bound, _)| stake(*bound)).sum();
+        // The weights may follow from the rows, so this bound keeps its stake, which goes unused.
+        if matches!(&self.structure, Structure::Votes(votes) if votes.has_idle_voter()) {
+            let unusable = formulas.extract_if(.., |(bound, _)| *bound == BoundKind::DirichletVote);
+            omissions.extend(unusable.map(|(bound, _)| Omission {
+                bound,
+                reason: "it is infinite where a voter has no weight".to_owned(),
+            }));
+        }
         let claim = |(bound, formula): &(BoundKind, Formula)| {
             let share = delta * stake(*bound) / stakes / candidates as f64;
             let (worked, detail) = formula(share)?;
@@ -163,8 +182,8 @@ impl Evidence {
             })
         };
         Ok(Certificate {
-            rows: self.rows,
-            errors: self.errors,
+            rows: self.observed.rows,
+            errors: self.observed.errors,
             delta,
             claims: formulas.iter().map(claim).collect::<Result<_>>()?,
             omissions,
@@ -209,13 +228,26 @@ impl Evidence {
             (Regret, _) => {
                 return Err("it bounds the excess loss of a guaranteed fit, not the error");
             }
+            (Custom(_), _) => return Err("it was not given"),
         })
+    }
+
+    fn custom_formula<'a>(&'a self, own: &'a dyn ErrorBound) -> Result<Formula<'a>, &'static str> {
+        if !own.allows(self.fitted) {
+            return Err("the classifier was fitted to these rows");
+        }
+        Ok(Box::new(|delta| {
+            let bound = own.bound(&self.observed, delta)?;
+            let terms = bound.terms().iter().map(ToString::to_string);
+            let detail = Vec::from_iter(terms).join(" + ");
+            Ok((bound, detail))
+        }))
     }
 
     fn hold_out(&self, delta: f64) -> Result<Worked> {
         let inputs = HoldOut {
-            errors: self.errors as u64,
-            samples: self.rows as u64,
+            errors: self.observed.errors as u64,
+            samples: self.observed.rows as u64,
             delta,
         };
         Ok((inputs.bound()?, "exact binomial tail".to_owned()))

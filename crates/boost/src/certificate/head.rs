@@ -10,7 +10,8 @@ use genboost_theory::{
 };
 use ndarray::{Array1, Array2, Axis, s};
 
-use super::Worked;
+use super::claims::Worked;
+use crate::diagnosis::head_input;
 use crate::engine::Evaluator;
 use crate::error::{Result, require};
 use crate::examples::Examples;
@@ -40,24 +41,31 @@ impl HeadEvidence {
         let equal = examples.weights.is_none();
         require(equal, "weights", "given", "left out of a certificate")?;
         model.check_examples(&examples)?;
-        let round = model.best_round();
-        let mut scores = Array2::zeros((examples.rows(), examples.classes));
+        let (round, target) = (model.best_round(), examples.target()?);
+        let (labels, (_, head)) = (
+            Array1::from(target.labels()?.to_vec()),
+            model.network(round)?,
+        );
+        let mut scores = Array2::zeros((examples.rows(), model.outputs()));
         let mut feature_norms = Array1::zeros(examples.rows());
-        model.walk(evaluator, examples.features, round..=round, |seen| {
-            let norms = seen.features.map_axis(Axis(1), |row| row.dot(&row) + 1.0);
-            let rows = seen.rows.clone();
-            feature_norms.slice_mut(s![rows]).assign(&norms.sqrt());
-            scores.slice_mut(s![seen.rows, ..]).assign(&seen.scores);
+        model.walk(evaluator, examples.features, &[round], |rows, _, layers| {
+            let norms = head_input(head, layers)?.map_axis(Axis(1), |row| row.dot(&row) + 1.0);
+            feature_norms
+                .slice_mut(s![rows.clone()])
+                .assign(&norms.sqrt());
+            scores
+                .slice_mut(s![rows, ..])
+                .assign(&evaluator.scores(head, layers)?);
+            Ok(())
         })?;
-        let (_, head) = model.network(round)?;
         let square = |weight: f32| f64::from(weight).powi(2);
         let squares = head.weight.mapv(square).sum_axis(Axis(1)) + head.bias.mapv(square);
         // A head of zeros lies in every ball.
         let norm = |square: f64| square.sqrt().max(1e-30);
         Ok(Self {
-            margins: Margins::from_scores(scores.view(), examples.labels)?,
+            margins: Margins::from_scores(scores.view(), labels.view())?,
             scores,
-            labels: examples.labels.to_owned(),
+            labels,
             feature_norms,
             largest_row_norm: norm(squares.fold(0.0, |most, &square| square.max(most))),
             frobenius_norm: norm(squares.sum()),

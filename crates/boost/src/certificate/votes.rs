@@ -6,9 +6,9 @@ use genboost_theory::{
 };
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
-use super::Worked;
+use super::claims::Worked;
 use crate::error::{Error, Result, expect_count, require};
-use crate::examples::MAX_CLASSES;
+use crate::target::Task;
 
 /// The grid of margins. It ends just below 1, as a margin loss counts the rows at the margin too.
 const MARGINS: (f64, f64, usize) = (0.01, 0.999, 32);
@@ -45,13 +45,17 @@ impl VoteEvidence {
         require(!votes.is_empty(), "votes", "empty", "rows by voters")?;
         expect_count("labels", votes.nrows(), labels.len())?;
         expect_count("weights", votes.ncols(), weights.len())?;
-        let in_range = (2..=MAX_CLASSES).contains(&classes);
-        require(in_range, "classes", classes, "from 2 to 1,000,000")?;
+        Task::Classes(classes).check()?;
         let total: f64 = weights.iter().sum();
         for &weight in weights {
-            require(weight > 0.0, "weight", weight, "above 0")?;
+            require(weight >= 0.0, "weight", weight, "0 or more")?;
         }
-        require(total.is_finite(), "weights", total, "finite in sum")?;
+        require(
+            total.is_finite() && total > 0.0,
+            "weights",
+            total,
+            "finite and above 0 in sum",
+        )?;
 
         let mut shares = Array2::<f64>::zeros((votes.nrows(), classes));
         for ((row, voter), &label) in votes.indexed_iter() {
@@ -94,6 +98,10 @@ impl VoteEvidence {
             union: complexity(&max_depth)?,
         });
         Ok(())
+    }
+
+    pub(super) fn has_idle_voter(&self) -> bool {
+        self.weights.contains(&0.0)
     }
 
     pub(super) fn are_trees(&self) -> bool {

@@ -50,7 +50,7 @@ impl Model {
         let rule = "zero or a positive number";
         require(is_norm, "comparator_norm", comparator_norm, rule)?;
 
-        let (scores, head_norm) = (self.classes as u64, limits.greatest_singular_value);
+        let (scores, head_norm) = (self.outputs() as u64, limits.greatest_singular_value);
         let loss = LossConstants::CROSS_ENTROPY;
         let schedule = Schedule {
             scale,

@@ -1,38 +1,16 @@
 //! The loss of a batch and its gradient. Scores have one row for each class and one column for
 //! each example, so 2 classes fill the vectors as well as 26 do.
 
-use genboost_boost::engine::Objective;
-use genboost_boost::{Error, Loss, Result};
-
 use super::InstructionSet;
 use super::panels::Panels;
 use super::vector::Vector;
 
-/// An objective that this engine has.
-#[derive(Clone, Copy, PartialEq)]
+/// A loss that has a kernel.
+#[derive(Clone, Copy)]
 pub(crate) enum Criterion {
     CrossEntropy { smoothing: f32 },
     Exponential,
-    Huber,
-}
-
-impl Criterion {
-    pub(crate) fn new(objective: Objective) -> Result<Self> {
-        match objective {
-            Objective::Classify {
-                loss: Loss::CrossEntropy,
-                label_smoothing,
-            } => Ok(Self::CrossEntropy {
-                smoothing: label_smoothing as f32,
-            }),
-            Objective::Classify {
-                loss: Loss::Exponential,
-                ..
-            } => Ok(Self::Exponential),
-            Objective::Regress => Ok(Self::Huber),
-            _ => Err(Error::Unsupported("this loss")),
-        }
-    }
+    Huber { delta: f32 },
 }
 
 impl InstructionSet {
@@ -49,7 +27,7 @@ impl InstructionSet {
             Criterion::CrossEntropy { smoothing } =>
                 cross_entropy::<V>(scores, targets, shares, smoothing),
             Criterion::Exponential => exponential::<V>(scores, targets, shares),
-            Criterion::Huber => huber::<V>(scores, targets, shares),
+            Criterion::Huber { delta } => huber::<V>(scores, targets, shares, delta),
         })
     }
 }
@@ -143,12 +121,12 @@ fn exponential<V: Vector>(scores: &mut Panels, labels: &Panels, shares: &Panels)
 }
 
 #[inline(always)]
-fn huber<V: Vector>(scores: &mut Panels, targets: &Panels, shares: &Panels) -> f32 {
+fn huber<V: Vector>(scores: &mut Panels, targets: &Panels, shares: &Panels, delta: f32) -> f32 {
     let mut loss = V::zero();
     for at in 0..scores.vectors() {
         for class in 0..scores.rows() {
             let miss = V::load(scores.lanes(class, at)).sub(V::load(targets.lanes(class, at)));
-            let slope = miss.clamp(1.0);
+            let slope = miss.clamp(delta);
             let gradient = slope.mul(V::load(shares.lanes(0, at)));
             loss = gradient.mul_add(slope.mul_add(V::splat(-0.5), miss), loss);
             gradient.store(scores.lanes_mut(class, at));

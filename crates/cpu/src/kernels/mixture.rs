@@ -1,4 +1,4 @@
-//! The weighted sum of layers that a block reads.
+//! The weighted sum of layers that a block reads, or their concatenation.
 
 use super::InstructionSet;
 use super::panels::{PANEL, Panels, VECTORS};
@@ -15,6 +15,22 @@ const VALUES_AHEAD: usize = 256;
 
 /// A layer's rows, and its share of the sum.
 type Term<'a> = (Rows<'a>, f32);
+
+/// Layers side by side, as plain rows.
+#[derive(Default)]
+pub(crate) struct Joined {
+    values: Vec<f32>,
+    in_order: Vec<usize>,
+}
+
+impl Joined {
+    pub(crate) fn with_capacity(rows: usize, width: usize) -> Self {
+        Self {
+            values: Vec::with_capacity(rows * width),
+            in_order: Vec::with_capacity(rows),
+        }
+    }
+}
 
 impl InstructionSet {
     /// Writes the sum of `terms`, each cut or padded with zeros to fit. It equals that of
@@ -39,6 +55,36 @@ impl InstructionSet {
                 }
             }
             done += count;
+        }
+    }
+
+    /// Writes `layers` side by side, which must fill `to`. `joined` is working memory.
+    pub(crate) fn concatenate<'a>(
+        self,
+        layers: impl Iterator<Item = Rows<'a>>,
+        joined: &mut Joined,
+        to: &mut Panels,
+    ) {
+        let (width, mut first) = (to.columns(), 0);
+        joined.values.resize(to.rows() * width, 0.0);
+        joined.in_order.clear();
+        joined.in_order.extend(0..to.rows());
+        for layer in layers {
+            for (row, values) in joined.values.chunks_exact_mut(width).zip(layer.iter()) {
+                row[first..][..values.len()].copy_from_slice(values);
+            }
+            first += layer.width();
+        }
+        let rows = Rows::new(&joined.values, width, &joined.in_order);
+        self.gather(rows, Combine::Replace(1.0), to);
+    }
+
+    /// Adds the columns of `from`, from `first` on, to the rows of `to`, which are `width` wide.
+    pub(crate) fn add_part(self, from: &Panels, first: usize, to: &mut [f32], width: usize) {
+        for (row, values) in to.chunks_exact_mut(width).enumerate() {
+            for (column, value) in (first..).zip(values) {
+                *value += from.get(row, column);
+            }
         }
     }
 

@@ -71,6 +71,7 @@ pub(crate) use images::Image;
 pub use instructions::InstructionSet;
 pub(crate) use loss::Criterion;
 pub(crate) use maps::Maps;
+pub(crate) use mixture::Joined;
 pub(crate) use optimizer::{Parameter, Rule, Update};
 pub(crate) use pages::prefer_huge_pages;
 pub(crate) use panels::Panels;

@@ -43,7 +43,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    pub(super) fn width(self) -> usize {
+    pub(crate) fn width(self) -> usize {
         self.width
     }
 

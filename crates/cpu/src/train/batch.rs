@@ -2,19 +2,18 @@
 
 use std::ops::Range;
 
+use genboost_boost::Target;
 use genboost_boost::engine::Steps;
 
-use super::Setup;
 use super::mailbox::Mailbox;
+use super::setup::Setup;
 use crate::kernels::{Rows, Update};
 use crate::layer::Layer;
 
 /// The slices of [`Steps`], which threads can share although its layers they cannot.
 pub(super) struct Run<'a> {
     pub(super) rows: &'a [usize],
-    pub(super) labels: &'a [usize],
-    pub(super) targets: &'a [f32],
-    pub(super) weights: &'a [f32],
+    pub(super) target: &'a Target,
     pub(super) dropout_offsets: &'a [usize],
     rates: &'a [f32],
 }
@@ -23,18 +22,14 @@ impl<'a> Run<'a> {
     pub(super) fn new(steps: &Steps<'a>) -> Self {
         let Steps {
             rows,
-            labels,
-            targets,
-            weights,
+            target,
             dropout_offsets,
             rates,
             ..
         } = *steps;
         Self {
             rows,
-            labels,
-            targets,
-            weights,
+            target,
             dropout_offsets,
             rates,
         }

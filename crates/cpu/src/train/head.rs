@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use genboost_boost::network::Head;
 
-use super::Setup;
 use super::batch::{Batch, Step};
-use crate::kernels::{Combine, Criterion, Lookahead, Nonlinearity, Panels, Parameter};
+use super::loss::BatchLoss;
+use super::setup::Setup;
+use crate::kernels::{Combine, Lookahead, Nonlinearity, Panels, Parameter};
 
 pub(super) struct HeadShard {
     shard: usize,
@@ -18,32 +19,30 @@ pub(super) struct HeadShard {
     bias_gradient: Panels,
     /// The dropout mask with one row for each example, and with one for each unit.
     masks: Option<[Panels; 2]>,
-    /// One row for each class: the scores, and later in the step their gradient.
+    /// One row for each output: the scores, and later in the step their gradient.
     scores: Panels,
     scores_turned: Panels,
-    targets: Panels,
-    shares: Panels,
+    loss: BatchLoss,
 }
 
 impl HeadShard {
     pub(super) fn new(setup: &Setup, shard: usize, head: &Head) -> Self {
-        let (rule, batch, classes) = (setup.rule, setup.padded_batch, setup.classes);
+        let (rule, batch, outputs) = (setup.rule, setup.padded_batch, setup.outputs);
         let units = setup.units(shard, head.weight.ncols());
         let (first, count) = (units.start, units.len());
         let masks = |_| [Panels::zeros(batch, count), Panels::zeros(count, batch)];
         Self {
             shard,
             units,
-            weights: Parameter::new(rule, count, classes, |unit, class| {
-                head.weight[[class, first + unit]]
+            weights: Parameter::new(rule, count, outputs, |unit, output| {
+                head.weight[[output, first + unit]]
             }),
-            bias: Parameter::new(rule, 1, classes, |_, class| head.bias[class]),
-            bias_gradient: Panels::zeros(1, classes),
+            bias: Parameter::new(rule, 1, outputs, |_, output| head.bias[output]),
+            bias_gradient: Panels::zeros(1, outputs),
             masks: setup.head_dropout.as_ref().map(masks),
-            scores: Panels::zeros(classes, batch),
-            scores_turned: Panels::zeros(batch, classes),
-            targets: Panels::zeros(classes, batch),
-            shares: Panels::zeros(1, batch),
+            scores: Panels::zeros(outputs, batch),
+            scores_turned: Panels::zeros(batch, outputs),
+            loss: BatchLoss::new(setup.loss.clone(), outputs, batch),
         }
     }
 
@@ -76,7 +75,7 @@ impl HeadShard {
     ) -> f32 {
         let Setup {
             set,
-            criterion,
+            trains_head,
             weight_decay,
             ..
         } = *step.setup;
@@ -94,8 +93,8 @@ impl HeadShard {
                 _ => set.add(&mut self.scores, &part),
             }
         }
-        self.read_targets(step);
-        let loss = set.loss(criterion, &mut self.scores, &self.targets, &self.shares);
+        let loss =
+            (self.loss).differentiate(set, &mut self.scores, step.steps.target, step.examples());
 
         if let Some(gradient) = gradient {
             set.multiply(self.weights.values(), &self.scores, gradient, ahead);
@@ -103,7 +102,7 @@ impl HeadShard {
                 set.mask(gradient, mask);
             }
         }
-        if criterion != Criterion::Huber {
+        if trains_head {
             let update = step.update(weight_decay);
             set.transpose(&self.scores, &mut self.scores_turned);
             set.descend(
@@ -118,34 +117,11 @@ impl HeadShard {
         loss
     }
 
-    fn read_targets(&mut self, step: &Step) {
-        let (steps, examples, classes) = (step.steps, step.examples(), step.setup.classes);
-        self.targets.clear();
-        for column in 0..step.setup.padded_batch {
-            let is_filler = column >= examples.len();
-            let example = examples.start + if is_filler { 0 } else { column };
-            let weight = if is_filler {
-                0.0
-            } else {
-                steps.weights[example]
-            };
-            self.shares.set(0, column, weight / examples.len() as f32);
-            if step.setup.criterion == Criterion::Huber {
-                for class in 0..classes {
-                    self.targets
-                        .set(class, column, steps.targets[example * classes + class]);
-                }
-            } else {
-                self.targets.set(steps.labels[example], column, 1.0);
-            }
-        }
-    }
-
     pub(super) fn store(&self, head: &mut Head) {
-        for (class, bias) in head.bias.iter_mut().enumerate() {
-            *bias = self.bias.values().get(0, class);
+        for (output, bias) in head.bias.iter_mut().enumerate() {
+            *bias = self.bias.values().get(0, output);
             for (own, unit) in self.units.clone().enumerate() {
-                head.weight[[class, unit]] = self.weights.values().get(own, class);
+                head.weight[[output, unit]] = self.weights.values().get(own, output);
             }
         }
     }

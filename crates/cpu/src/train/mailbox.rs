@@ -3,7 +3,7 @@
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use super::Setup;
+use super::setup::Setup;
 use crate::kernels::Panels;
 use crate::layer::Layer;
 use crate::wiring::DenseBranch;
@@ -24,12 +24,16 @@ impl Mailbox {
         let (batch, inner) = (setup.padded_batch, &setup.widths[..setup.widths.len() - 1]);
         let output = |&width| Slot::new(Panels::zeros(batch, setup.units(shard, width).len()));
         let gradient = |&width| Slot::new(Layer::zeros(batch, width));
-        let alpha =
-            |branch: &DenseBranch| Slot::new(Panels::zeros(1, branch.layers.clone().count()));
+        let alpha = |branch: &DenseBranch| {
+            Slot::new(Panels::zeros(
+                1,
+                branch.alpha.map_or(1, |alpha| alpha.len()),
+            ))
+        };
         Self {
             outputs: inner.iter().map(output).collect(),
             gradients: inner.iter().map(gradient).collect(),
-            scores: Slot::new(Panels::zeros(setup.classes, batch)),
+            scores: Slot::new(Panels::zeros(setup.outputs, batch)),
             alphas: branches
                 .iter()
                 .map(|stage| stage.iter().map(alpha).collect())

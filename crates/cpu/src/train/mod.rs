@@ -5,97 +5,9 @@ mod batch;
 mod conv;
 mod dense;
 mod head;
+mod loss;
 mod mailbox;
-
-use genboost_boost::engine::{Problem, Steps};
-use genboost_boost::{Error, Result};
+mod setup;
 
 pub(crate) use self::conv::ConvTrainer;
 pub(crate) use self::dense::DenseTrainer;
-use crate::kernels::{Criterion, InstructionSet, LANES, Parameter, Rule};
-use crate::layer::Layer;
-use crate::wiring::{self, expect};
-
-/// What holds for every step and shard.
-struct Setup {
-    set: InstructionSet,
-    rule: Rule,
-    criterion: Criterion,
-    weight_decay: f64,
-    batch_size: usize,
-    /// The batch size in whole vectors. Rows of no weight fill up a batch.
-    padded_batch: usize,
-    classes: usize,
-    frozen_layers: usize,
-    /// The width of each trained layer.
-    widths: Vec<usize>,
-    shards: usize,
-    head_dropout: Option<Vec<f32>>,
-    input_dropout: Option<Vec<f32>>,
-}
-
-impl Setup {
-    /// The head reads the last of `widths`.
-    fn new(
-        set: InstructionSet,
-        problem: &Problem,
-        widths: Vec<usize>,
-        shards: usize,
-    ) -> Result<Self> {
-        wiring::check_head(problem.head, widths[widths.len() - 1])?;
-        if problem.batch_size == 0 || problem.head.weight.is_empty() || widths.contains(&0) {
-            return Err(Error::Empty);
-        }
-        Ok(Self {
-            set,
-            rule: Rule::new(problem.optimizer)?,
-            criterion: Criterion::new(problem.objective)?,
-            weight_decay: problem.weight_decay,
-            batch_size: problem.batch_size,
-            padded_batch: problem.batch_size.next_multiple_of(LANES),
-            classes: problem.head.bias.len(),
-            frozen_layers: problem.frozen_layers,
-            widths,
-            shards,
-            head_dropout: problem.head_dropout.map(Vec::from),
-            input_dropout: problem.input_dropout.map(Vec::from),
-        })
-    }
-
-    /// Checks `steps`, and gives its layers by number, with `unread` for those not in `reads`.
-    fn frozen<'a>(
-        &self,
-        steps: &Steps<'a>,
-        reads: impl Iterator<Item = usize>,
-        unread: &'a Layer,
-    ) -> Result<Vec<&'a Layer>> {
-        let batches = steps.rows.len().div_ceil(self.batch_size);
-        expect("learning rates", batches, steps.rates.len())?;
-        expect(
-            "frozen layers",
-            self.frozen_layers,
-            steps.layers.depth() + 1,
-        )?;
-        let mut frozen = vec![unread; self.frozen_layers];
-        for layer in reads {
-            frozen[layer] = steps.layers.get(layer)?;
-        }
-        Ok(frozen)
-    }
-
-    /// The dropout table of a block that reads nothing later than `layer`.
-    fn input_dropout_after(&self, layer: usize) -> Option<&[f32]> {
-        (self.input_dropout.as_deref()).filter(|_| layer < self.frozen_layers)
-    }
-
-    /// The units of `shard` in a layer of `width`. None is without any.
-    fn units(&self, shard: usize, width: usize) -> std::ops::Range<usize> {
-        let edge = |shard: usize| (width.div_ceil(LANES) * shard / self.shards * LANES).min(width);
-        edge(shard)..edge(shard + 1)
-    }
-}
-
-/// The share of layer `term` in a block's input. A block without `α` reads its one layer whole.
-fn share(alpha: Option<&Parameter>, term: usize) -> f32 {
-    alpha.map_or(1.0, |alpha| alpha.values().get(0, term))
-}

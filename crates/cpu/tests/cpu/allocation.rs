@@ -57,6 +57,8 @@ fn a_step_allocates_nothing() {
     for (method, threads) in [
         (Method::Hybrid, 1),
         (Method::Dense, 2),
+        (Method::DenseSum, 2),
+        (Method::DenseConcat, 2),
         (Method::EndToEnd, 2),
     ] {
         let mut settings = odd(method);

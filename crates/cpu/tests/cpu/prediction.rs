@@ -10,8 +10,13 @@ use crate::common::{Data, largest_difference, odd};
 #[test]
 fn the_engine_and_the_predictor_match_plain_ndarray_at_every_round() {
     let data = Data::new(203, 19, 5);
-    for (growth, activation) in [(30, Activation::Relu), (-37, Activation::Sigmoid)] {
-        let mut settings = odd(Method::Hybrid);
+    for (method, growth, activation) in [
+        (Method::Hybrid, 30, Activation::Relu),
+        (Method::Hybrid, -37, Activation::Sigmoid),
+        (Method::DenseSum, 0, Activation::Relu),
+        (Method::DenseConcat, 0, Activation::Relu),
+    ] {
+        let mut settings = odd(method);
         (settings.growth, settings.activation, settings.normalize) =
             (Some(growth), activation, true);
         let model = data.fit(&settings, CpuEngine::new(1));
@@ -99,6 +104,10 @@ fn the_predictor_refuses_bad_rows_and_rounds() {
     let not_finite = predictor.classify(data.x.view());
     assert!(matches!(
         not_finite,
-        Err(Error::NotFinite { row: 5, column: 1 })
+        Err(Error::NotFinite {
+            row: 5,
+            column: 1,
+            ..
+        })
     ));
 }

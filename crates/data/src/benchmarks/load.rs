@@ -7,8 +7,8 @@ use super::images::Decoded;
 use super::registry::{Benchmark, Source};
 use super::simulation::Part;
 use super::{Store, convex};
-use crate::rows::sample_positions;
 use crate::{Result, Rows};
+use genboost_learn::split;
 
 /// A benchmark in the paper's split. Features are raw: see [`Benchmark::scaling`].
 #[derive(Debug, Clone, PartialEq)]
@@ -142,7 +142,7 @@ fn draw(images: &Decoded, part: Part, limit: usize, seed: u64) -> Result<Rows> {
         Part::Train => (0, train),
         Part::Test => (images.train_rows, test),
     };
-    let mut positions = sample_positions(labels, limit, seed);
+    let mut positions = split::sample(&labels.to_vec(), limit, seed);
     positions.iter_mut().for_each(|at| *at += first);
     images.rows(&positions)
 }

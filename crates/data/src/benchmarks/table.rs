@@ -9,8 +9,8 @@ use polars::prelude::{
 };
 
 use super::content::Content;
-use crate::rows::shuffled;
 use crate::{Result, Rows};
+use genboost_learn::split::shuffled;
 
 /// Fixes the random splits for good: a run's seed never moves a row between training and test.
 const SPLIT_SEED: u64 = 2020;

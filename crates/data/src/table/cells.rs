@@ -1,4 +1,4 @@
-//! A column's cells, kept as they were spelled until an encoder says what they mean.
+//! A column's cells, kept as they were spelled until a schema says what they mean.
 
 use std::borrow::Cow;
 

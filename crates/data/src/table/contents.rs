@@ -1,10 +1,6 @@
 //! A table in memory.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
-
 use ndarray::ArrayView2;
-use polars::frame::DataFrame;
 
 use super::cells::Column;
 use super::description::{Description, Format};
@@ -12,7 +8,6 @@ use super::error::{Error, Result};
 use super::names;
 use super::notation::Notation;
 use super::options::ReadOptions;
-use super::read::{self, Reader};
 use super::room::{Room, check_cells, check_columns};
 use super::warning::Warning;
 
@@ -39,30 +34,6 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads delimited text, LIBSVM, ARFF, Parquet, a workbook or a NumPy array, gzipped or not.
-    /// The content tells which. A folder of [parts](Table::parts) is one table.
-    pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        Reader::from_path(path.as_ref(), options, None)?.all()
-    }
-
-    /// The files of a table that was saved as a folder, as Spark, Dask and Arrow do, in order.
-    /// Any other folder has none.
-    pub fn parts(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
-        read::list_parts(folder.as_ref())
-    }
-
-    /// As [`Table::read`], from a pipe or from bytes.
-    pub fn from_reader(input: impl Read + Send + 'static, options: &ReadOptions) -> Result<Self> {
-        Reader::from_input(Box::new(input), options, None)?.all()
-    }
-
-    /// Copies a polars frame. Its text is interpreted as a file's would be.
-    pub fn from_frame(frame: &DataFrame) -> Result<Self> {
-        let mut table = read::copy_frame(frame)?;
-        table.learn_notation();
-        Ok(table)
-    }
-
     /// Copies an array, as a table without a header. NaN is a missing value.
     pub fn from_array<T: Copy + Into<f64>>(array: ArrayView2<'_, T>) -> Result<Self> {
         let description = Description {
@@ -166,15 +137,5 @@ impl Table {
             self.options.mark().or(self.notation.decimal) == Some(super::number::Mark::Comma);
         self.description.rows = self.rows();
         self.description.columns = self.columns.len();
-    }
-
-    pub(super) fn check_rows(&self, rows: &[usize]) -> Result<()> {
-        match rows.iter().find(|&&row| row >= self.rows()) {
-            Some(&row) => Err(Error::NoSuchRow {
-                row,
-                rows: self.rows(),
-            }),
-            None => Ok(()),
-        }
     }
 }

@@ -1,11 +1,12 @@
-//! Why a table cannot be read or encoded.
+//! Why a table cannot be read or typed.
 
 use std::fmt;
 use std::path::PathBuf;
 
+use genboost_learn::words::list;
 use serde::Serialize;
 
-/// The result of reading or encoding a table.
+/// The result of reading or typing a table.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// One cell, as a user would find it. The format `{:#}` leaves out what it holds.
@@ -29,7 +30,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// Why a table cannot be read or encoded. Rows of text files are given by their line number.
+/// Why a table cannot be read or typed. Rows of text files are given by their line number.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message shows what its fields mean")]
@@ -143,7 +144,7 @@ pub enum Error {
     #[error(
         "the file unpacks to more than the limit of {} MiB, which is over {} times its size; if that is right, give it as plain CSV",
         limit >> 20,
-        super::room::MAX_GROWTH
+        super::limits::MAX_GROWTH
     )]
     Growth { limit: u64 },
     #[error("the table has more than the limit of {limit} {what}")]
@@ -186,8 +187,8 @@ pub enum Error {
     },
     #[error("expected {expected} values, one for each row, got {got}")]
     Length { expected: usize, got: usize },
-    #[error("there is no row {row} in a table of {rows} rows")]
-    NoSuchRow { row: usize, rows: usize },
+    #[error(transparent)]
+    Columns(#[from] genboost_learn::Error),
     #[error(
         "{0} may have a decimal mark or a thousands separator; give --decimal . or --decimal ,"
     )]
@@ -243,27 +244,5 @@ pub enum Error {
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::Io(error)
-    }
-}
-
-/// The first few of `items`, quoted.
-pub(super) fn list(items: &[String]) -> String {
-    const SHOWN: usize = 12;
-    let shown: Vec<_> = items
-        .iter()
-        .take(SHOWN)
-        .map(|item| format!("{:?}", excerpt(item)))
-        .collect();
-    match items.len().saturating_sub(SHOWN) {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-/// As much of `text` as fits in a message.
-pub(super) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
     }
 }

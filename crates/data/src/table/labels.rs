@@ -2,14 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::MAX_CLASSES;
+use genboost_learn::spelling::unquoted;
+
 use super::cells::{Cell, spell};
 use super::contents::Table;
 use super::error::{Error, Result};
+use super::limits::MAX_CLASSES;
 use super::names::{self, tidy};
-use super::notation::{Notation, Reading};
+use super::notation::Notation;
 use super::number::{self, Number};
 use super::options::{Assigned, Roles};
+use super::reading::Reading;
 use super::warning::Warning;
 
 /// The rows of a table that have a label, and their classes.
@@ -25,7 +28,7 @@ pub struct Labels {
 }
 
 impl Table {
-    /// The labels alone, to split the rows by class before an encoder is fitted.
+    /// The labels alone.
     pub fn labels(&self, roles: &Roles) -> Result<Labels> {
         Ok(fit(
             self,
@@ -54,7 +57,7 @@ pub(super) fn fit(
     let is_word = |label: &str| {
         !number::is_missing(label) && value(label).is_none() && number::truth(label).is_none()
     };
-    let words = !roles.format_1 && spellings.keys().any(|label| is_word(label));
+    let words = spellings.keys().any(|label| is_word(label));
     spellings.retain(|label, _| words || !number::is_missing(label));
     let markers = spellings.keys().filter(|label| number::is_missing(label));
     let labels = Vec::from_iter(markers.map(|label| label.to_string()));
@@ -117,7 +120,7 @@ pub(super) fn fit(
             });
         }
     }
-    let labels = look_up(&reading, &classes, words, 0..table.rows(), &mut Vec::new())?;
+    let labels = look_up(&reading, &classes, words, &mut Vec::new())?;
     Ok((labels, words))
 }
 
@@ -152,15 +155,14 @@ fn value(label: &str) -> Option<f64> {
 /// What a label has in common with its other spellings.
 fn loose(label: &str) -> String {
     let number = value(label).or_else(|| number::truth(label).map(f64::from));
-    number.map_or_else(|| tidy(names::unquoted(label).into()).to_lowercase(), spell)
+    number.map_or_else(|| tidy(unquoted(label).into()).to_lowercase(), spell)
 }
 
-/// Finds the class of each of `rows` that has a label.
+/// Finds the class of each row that has a label.
 pub(super) fn look_up(
     reading: &Reading,
     classes: &[String],
     words: bool,
-    rows: impl Iterator<Item = usize>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Labels> {
     let exact: HashMap<_, _> = classes.iter().map(String::as_str).zip(0..).collect();
@@ -178,16 +180,14 @@ pub(super) fn look_up(
         labels: Vec::new(),
     };
     let (mut empty, mut unknown) = (Vec::new(), Vec::new());
-    for row in rows {
-        let label = cells[row].spelling();
+    for (row, &cell) in cells.iter().enumerate() {
+        let label = cell.spelling();
         match exact
             .get(&*label)
             .copied()
             .or_else(|| *similar.get(&loose(&label))?)
         {
-            _ if reading.is_surely_missing(cells[row])
-                || (!words && number::is_missing(&label)) =>
-            {
+            _ if reading.is_surely_missing(cell) || (!words && number::is_missing(&label)) => {
                 empty.push(row)
             }
             Some(class) => {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use genboost_learn::spelling::unquoted;
 use unicode_normalization::UnicodeNormalization;
 
 use super::error::{Error, Result};
@@ -39,14 +40,6 @@ impl<'a> Names<'a> {
         self.exactly(name)
             .or_else(|| *self.loose.get(&loose(name))?)
     }
-}
-
-/// Text without the single quotes that Weka puts round it.
-pub(super) fn unquoted(text: &str) -> &str {
-    let inner = text
-        .strip_prefix('\'')
-        .and_then(|rest| rest.strip_suffix('\''));
-    inner.unwrap_or(text)
 }
 
 /// A name without its case, spaces and underscores, or the `# ` that starts NumPy's header.

@@ -1,7 +1,6 @@
 //! Numbers as people and spreadsheets write them.
 
-use std::borrow::Cow;
-
+use genboost_learn::spelling::numeral;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -164,23 +163,6 @@ fn under(text: &str, decimal: char, thousands: char) -> Option<f64> {
     plain.parse().ok()
 }
 
-/// The digits before and after the point of a bare numeral, such as `+44`, `3.10` or `10E4`.
-fn numeral(text: &str) -> Option<(Cow<'_, str>, &str)> {
-    let are_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    let text = text.strip_prefix('+').unwrap_or(text);
-    let (whole, fraction) = match text.split_once('E') {
-        Some((digits, zeros)) if are_digits(zeros) => (
-            (digits.to_owned() + &"0".repeat(zeros.parse::<u8>().ok()?.into())).into(),
-            "",
-        ),
-        _ => {
-            let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-            (Cow::from(whole), fraction)
-        }
-    };
-    (!whole.is_empty() && are_digits(&whole) && are_digits(fraction)).then_some((whole, fraction))
-}
-
 /// A bare numeral of this `value` as a code: as it is spelled, but for the `.0` that exports add.
 pub(super) fn code(word: &str, value: f64) -> Option<String> {
     let pointed = word.replace(',', ".");
@@ -189,16 +171,6 @@ pub(super) fn code(word: &str, value: f64) -> Option<String> {
         "" => pointed.split('.').next()?.to_owned(),
         _ => pointed,
     })
-}
-
-/// What the codes that spell one number have in common. No digit is lost, however long they are.
-pub(super) fn without_zeros(code: &str) -> Option<String> {
-    let (whole, fraction) = numeral(code)?;
-    Some(format!(
-        "{}.{}",
-        whole.trim_start_matches('0'),
-        fraction.trim_end_matches('0')
-    ))
 }
 
 /// Whether `word` stands for a missing value in a column of any type.

@@ -46,7 +46,7 @@ impl ReadOptions {
         self
     }
 
-    /// More spellings of a missing value, such as `-999`. An encoder remembers them.
+    /// More spellings of a missing value, such as `-999`. A schema remembers them.
     pub fn missing(mut self, words: impl IntoIterator<Item: Into<String>>) -> Self {
         self.missing.extend(words.into_iter().map(Into::into));
         self
@@ -127,16 +127,23 @@ impl ReadOptions {
 pub struct Roles {
     target: String,
     others: Vec<(String, Role)>,
-    format_1: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Role {
+/// What [`Roles`] makes of one column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// A feature of the type that it appears to have.
     Feature,
+    /// The labels.
     Target,
+    /// How much each row counts.
     Weight,
+    /// Left out.
     Ignored,
+    /// A feature of categories.
     Categorical,
+    /// A feature of numbers.
     Numeric,
 }
 
@@ -159,7 +166,14 @@ pub(super) struct Assigned {
     /// The target was also named as categorical, so its values are classes however many they are.
     pub surely_classes: bool,
     pub roles: Vec<Role>,
-    pub format_1: bool,
+}
+
+impl Assigned {
+    /// The position and the role of each feature.
+    pub fn features(&self) -> impl Iterator<Item = (usize, Role)> {
+        let roles = self.roles.iter().copied().enumerate();
+        roles.filter(|(_, role)| matches!(role, Role::Feature | Role::Categorical | Role::Numeric))
+    }
 }
 
 impl Roles {
@@ -168,7 +182,6 @@ impl Roles {
         Self {
             target: target.into(),
             others: Vec::new(),
-            format_1: false,
         }
     }
 
@@ -191,13 +204,6 @@ impl Roles {
     pub fn weight(mut self, column: impl Into<String>) -> Self {
         self.others.retain(|(_, role)| *role != Role::Weight);
         self.with([column], Role::Weight)
-    }
-
-    /// Reads the columns by the rules of format 1, to resume a checkpoint that was made by them.
-    /// The encoder then holds rare levels, until [`forget_rare_levels`](super::Encoder::forget_rare_levels).
-    pub fn in_format_1(mut self) -> Self {
-        self.format_1 = true;
-        self
     }
 
     fn with(mut self, columns: impl IntoIterator<Item: Into<String>>, role: Role) -> Self {
@@ -246,7 +252,6 @@ impl Roles {
         Ok(Assigned {
             target,
             surely_classes,
-            format_1: self.format_1,
             roles,
         })
     }

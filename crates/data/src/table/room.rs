@@ -4,15 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::error::{Error, Result};
-use super::{MAX_CELLS, MAX_COLUMNS};
+use super::limits::{MAX_CELLS, MAX_COLUMNS, MAX_GROWTH};
 
 /// What a cell and a row take on their way to a model, besides their text.
 const CELL_BYTES: u64 = 8;
 const ROW_BYTES: u64 = 100;
 
-/// A packed file may always grow to this size, and past it to this multiple of its own.
+/// A packed file may always grow to this size.
 const FREE_GROWTH_BYTES: u64 = 256 << 20;
-pub(super) const MAX_GROWTH: u64 = 3000;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Room {

@@ -1,10 +1,11 @@
-//! What was left out or assumed while a table was read or encoded.
+//! What was left out or assumed while a table was read or typed.
 
 use std::fmt;
 
+use genboost_learn::words::list;
 use serde::Serialize;
 
-use super::error::{Place, list};
+use super::error::Place;
 
 /// Something that a user should hear of, but that does not stop the work.
 ///
@@ -28,8 +29,6 @@ pub enum Warning {
     MarkerLabels { labels: Vec<String> },
     /// Columns in which one number has several spellings, or long numbers lie close, hold codes.
     CodeColumns { columns: Vec<String> },
-    /// Columns whose categories are too rare to store were dropped.
-    RareColumns { columns: Vec<String> },
     /// Columns were matched by their order, for want of names on one side.
     MatchedByPosition,
     /// A LIBSVM file without an index 0 was matched to the columns of another format.
@@ -44,20 +43,12 @@ pub enum Warning {
     IdColumns { columns: Vec<String> },
     /// Columns of text that hardly ever repeats were dropped.
     TextColumns { columns: Vec<String> },
-    /// No feature varies.
-    NothingVaries,
     /// A few words among numbers or dates were treated as missing.
     StrayWords { cells: usize, first: Place },
     /// A column of mostly numbers or dates has too many words to be read as such.
     MixedColumn { words: usize, first: Place },
     /// Infinite values were treated as missing.
     Infinite { cells: usize, first: Place },
-    /// Categories that training saw too seldom, or never, were treated as unknown.
-    UnknownCategories {
-        cells: usize,
-        columns: Vec<String>,
-        first: Place,
-    },
 }
 
 impl Warning {
@@ -111,11 +102,6 @@ impl fmt::Display for Warning {
                 "read as codes, as they hold spellings that would merge as numbers: {}; --numeric reads a column by value",
                 list(columns)
             ),
-            Self::RareColumns { columns } => write!(
-                f,
-                "left out, as each of their categories has too few rows to be stored: {}",
-                list(columns)
-            ),
             Self::MatchedByPosition => write!(
                 f,
                 "columns were matched by position, as only one of this table and the training table has a header"
@@ -148,10 +134,6 @@ impl fmt::Display for Warning {
                 "left out as ids or free text: {}; --categorical keeps a column",
                 list(columns)
             ),
-            Self::NothingVaries => write!(
-                f,
-                "every feature is constant or left out, so the model can only predict the class frequencies"
-            ),
             Self::StrayWords { cells, first } => write!(
                 f,
                 "treated {} among numbers or dates as missing, starting with {first}; --categorical reads a column as categories",
@@ -168,17 +150,6 @@ impl fmt::Display for Warning {
                 f,
                 "treated {} as missing, starting with {first}",
                 count(*cells, "infinite value"),
-                first = at(first)
-            ),
-            Self::UnknownCategories {
-                cells,
-                columns,
-                first,
-            } => write!(
-                f,
-                "treated {} as unknown, with categories that training never saw, or saw too seldom to store (in {}), starting with {first}",
-                count(*cells, "cell"),
-                list(columns),
                 first = at(first)
             ),
         }

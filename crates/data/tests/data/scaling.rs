@@ -1,5 +1,5 @@
 use approx::assert_abs_diff_eq;
-use genboost_data::{Error, Scaling};
+use genboost_data::Scaling;
 use ndarray::{Array2, array};
 
 fn scale(scaling: Scaling, train: Array2<f32>, other: Array2<f32>) -> Array2<f32> {
@@ -42,11 +42,9 @@ fn fixed_scalings_ignore_what_the_training_rows_hold() {
 #[test]
 fn bad_input_is_an_error() {
     let fit = |train: Array2<f32>| Scaling::Standard.fit(train.view());
-    assert!(matches!(fit(Array2::zeros((0, 2))), Err(Error::NoRows)));
-    assert!(matches!(
-        fit(array![[0.0, 0.0], [f32::INFINITY, 0.0]]),
-        Err(Error::NotFinite { row: 1, column: 0 })
-    ));
+    assert!(fit(Array2::zeros((0, 2))).is_err());
+    let error = fit(array![[0.0, 0.0], [f32::INFINITY, 0.0]]).unwrap_err();
+    assert!(error.to_string().contains("row 1, column 0"), "{error}");
     let scaler = fit(array![[0.0, 1.0]]).unwrap();
     let error = scaler.transform(array![[0.0]].view()).unwrap_err();
     assert_eq!(error.to_string(), "expected 2 columns, got 1");

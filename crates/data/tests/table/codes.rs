@@ -1,6 +1,6 @@
 //! Cells that only look like numbers, and cells that are numbers without looking so.
 
-use genboost_data::table::{Encoder, Kind, Roles, Warning};
+use genboost_data::table::{Roles, Schema};
 
 use crate::support::*;
 
@@ -9,12 +9,6 @@ fn cycle(cells: &[&str]) -> String {
     file("x,y", 60, |row| {
         format!("{},{}", cells[row % cells.len()], row % 2)
     })
-}
-
-/// Whether two cells are encoded alike.
-fn alike(encoder: &Encoder, first: &str, second: &str) -> bool {
-    let rows = stream(encoder, format!("x,z\n{first},1\n{second},1\n"));
-    rows.row(0) == rows.row(1)
 }
 
 #[test]
@@ -30,24 +24,20 @@ fn two_spellings_of_a_value_make_codes() {
         ["1000000001", "1000000002", "9000000001"],
         ["NA", "", "EU"],
     ] {
-        let (encoder, ..) = fit(cycle(&cells));
-        assert_eq!(encoder.summary(), "1 categorical", "{cells:?}");
-        assert!(!alike(&encoder, cells[0], cells[1]), "{cells:?}");
+        let (_, rows, _) = fit(cycle(&cells));
+        assert_ne!(rows.kinds, ["numbers"], "{cells:?}");
+        assert_ne!(rows.features[[0, 0]], rows.features[[1, 0]], "{cells:?}");
     }
 }
 
 #[test]
-fn a_code_matches_by_value_only_if_that_is_unambiguous() {
-    let (encoder, _, warnings) = fit(cycle(&["0117", "117", "0042"]));
+fn a_code_keeps_its_zeros_but_not_what_an_export_adds() {
+    let (schema, _, warnings) = fit(cycle(&["0117", "117", "0042"]));
     assert_says(&warnings[0], &["codes", "\"x\""]);
-    assert!(alike(&encoder, "42", "0042") && alike(&encoder, "117.0", "117"));
-    let (_, warnings) = try_stream(&encoder, "x\n00117\n").unwrap();
-    assert!(matches!(
-        warnings[..],
-        [Warning::UnknownCategories { cells: 1, .. }]
-    ));
-    // An unknown code still has its place among the others.
-    assert!(!alike(&encoder, "50", "100"));
+    assert_eq!(
+        stream(&schema, "x\n0117\n117.0\n").column(0).to_vec(),
+        ["0117", "117"]
+    );
 }
 
 #[test]
@@ -61,7 +51,7 @@ fn measurements_stay_numbers_however_they_are_typed() {
         cycle(&["1.50", "2.00", "2.25"]),
         cycle(&["01", "02", "10"]),
     ] {
-        assert_eq!(fit(table).0.sources()[0].kind, Kind::Number);
+        assert_eq!(fit(table).1.kinds, ["numbers"]);
     }
 }
 
@@ -86,10 +76,7 @@ fn durations_and_clock_times_are_seconds() {
     ] {
         assert_eq!(fit(cycle(&cells)).1, seconds, "{cells:?}");
     }
-    assert_eq!(
-        fit(cycle(&["3:1", "0:2"])).0.sources()[0].kind,
-        Kind::Category
-    );
+    assert_eq!(fit(cycle(&["3:1", "0:2"])).1.kinds, ["categories"]);
 }
 
 #[test]
@@ -124,18 +111,13 @@ fn an_index_is_no_feature_even_with_repeats() {
         let text = file(header, 90, |row| {
             format!("{},{},{}", row / 2, row % 7, row / 45)
         });
-        assert_eq!(fit(text).0.summary(), "1 numeric, 1 left out", "{header}");
+        assert_eq!(fit(text).1.kinds, ["numbers"], "{header}");
     }
     let table = read(file(",x,y", 9, |row| {
         format!("{row},{},{}", row % 7, row % 2)
     }));
-    assert_eq!(
-        Encoder::fit(&table, &Roles::new("y").numeric(["1"]))
-            .unwrap()
-            .0
-            .width(),
-        2
-    );
+    let (schema, _) = Schema::infer(&table, &Roles::new("y").numeric(["1"])).unwrap();
+    assert_eq!(typed(&schema, &table).unwrap().kinds, ["numbers"; 2]);
 }
 
 #[test]
@@ -149,27 +131,9 @@ fn rs_second_index_is_no_feature_but_an_index_of_dates_is() {
             row / 45
         )
     });
-    assert_eq!(fit(twice).0.summary(), "1 numeric, 2 left out");
+    assert_eq!(fit(twice).1.kinds, ["numbers"]);
     let series = file(",x,y", 28, |row| {
         format!("2024-02-{:02},{},{}", row + 1, row % 7, row % 2)
     });
-    assert_eq!(fit(series).0.summary(), "1 numeric, 1 date");
-}
-
-#[test]
-fn a_sentence_needs_ten_rows_to_be_stored() {
-    let cells = [
-        "it broke on day one",
-        "ann@example.org",
-        "这台机器第一天就坏掉了",
-        "neither good nor bad",
-    ];
-    let (encoder, ..) = fit(file("x,y", 40, |row| {
-        format!("{},{}", cells[(row / 4).min(3)], row % 2)
-    }));
-    let stored = serde_json::to_string(&encoder).unwrap();
-    assert_eq!(
-        cells.map(|cell| stored.contains(cell)),
-        [false, false, false, true]
-    );
+    assert_eq!(fit(series).1.kinds, ["times", "numbers"]);
 }

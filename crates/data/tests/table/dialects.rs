@@ -1,4 +1,4 @@
-use genboost_data::table::{Encoder, ReadOptions, Roles, Warning};
+use genboost_data::table::{ReadOptions, Roles, Schema, Warning};
 
 use crate::support::*;
 
@@ -70,22 +70,23 @@ fn saved_forms() -> Vec<(&'static str, Vec<u8>)> {
 
 #[test]
 fn every_saved_form_gives_the_clean_result() {
-    let (_, clean_alone, _) = fit(CLEAN);
-    let (encoder, _, warnings) = fit(thrice(CLEAN));
-    let clean = evaluate(&encoder, CLEAN).unwrap();
+    let (schema, clean, warnings) = fit(CLEAN);
     assert_eq!(warnings, []);
-    assert_eq!(encoder.summary(), "1 numeric, 2 categorical, 1 date");
+    assert_eq!(
+        clean.kinds,
+        ["numbers", "times", "categories", "categories"]
+    );
     for (form, bytes) in saved_forms() {
         let (_, trained, _) = try_fit(bytes.clone()).expect(form);
-        assert_eq!(trained, clean_alone, "training on {form}");
+        assert_eq!(trained, clean, "training on {form}");
         assert_eq!(
-            try_stream(&encoder, bytes.clone()).expect(form).0,
+            try_stream(&schema, bytes.clone()).expect(form).0,
             clean.features,
             "streaming {form}"
         );
         assert_eq!(
-            evaluate(&encoder, bytes).expect(form).fingerprints,
-            clean.fingerprints,
+            evaluate(&schema, bytes).expect(form).rows(),
+            clean.rows(),
             "{form}"
         );
     }
@@ -145,12 +146,8 @@ fn a_header_is_told_from_data() {
 fn ambiguous_numbers_and_dates_need_an_option() {
     let encode = |file: &str, options| {
         let table = read_with(file, &options).unwrap();
-        Encoder::fit(&table, &Roles::new("y"))
-            .unwrap()
-            .0
-            .encode(&table)
-            .unwrap()
-            .fingerprints
+        let (schema, _) = Schema::infer(&table, &Roles::new("y")).unwrap();
+        typed(&schema, &table).unwrap().rows()
     };
     let numbers = "x;y\n12;a\n1.234;b\n";
     assert_says(
@@ -159,11 +156,11 @@ fn ambiguous_numbers_and_dates_need_an_option() {
     );
     assert_eq!(
         encode(numbers, ReadOptions::default().decimal(',')),
-        fit("x,y\n12,a\n1234,b\n").1.fingerprints
+        fit("x,y\n12,a\n1234,b\n").1.rows()
     );
     assert_eq!(
         encode(numbers, ReadOptions::default().decimal('.')),
-        fit("x,y\n12,a\n1.234,b\n").1.fingerprints
+        fit("x,y\n12,a\n1.234,b\n").1.rows()
     );
 
     let dates = "x,y\n01/02/2024,a\n03/04/2024,b\n";
@@ -173,7 +170,7 @@ fn ambiguous_numbers_and_dates_need_an_option() {
     );
     assert_eq!(
         encode(dates, ReadOptions::default().day_first(true)),
-        fit("x,y\n2024-02-01,a\n2024-04-03,b\n").1.fingerprints
+        fit("x,y\n2024-02-01,a\n2024-04-03,b\n").1.rows()
     );
 }
 

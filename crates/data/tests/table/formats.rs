@@ -1,5 +1,5 @@
 use genboost_data::table::polars::prelude::*;
-use genboost_data::table::{Encoder, ReadOptions, Roles, Table};
+use genboost_data::table::{ReadOptions, Roles, Schema, Table};
 use ndarray::array;
 
 use crate::support::*;
@@ -20,11 +20,9 @@ fn clean_frame() -> DataFrame {
 
 #[test]
 fn frames_and_parquet_give_what_csv_does() {
-    let (encoder, clean, _) = fit(CLEAN);
+    let (schema, clean, _) = fit(CLEAN);
     assert_eq!(
-        encoder
-            .encode(&Table::from_frame(&clean_frame()).unwrap())
-            .unwrap(),
+        typed(&schema, &Table::from_frame(&clean_frame()).unwrap()).unwrap(),
         clean
     );
 
@@ -37,15 +35,17 @@ fn frames_and_parquet_give_what_csv_does() {
     let path = folder.path().join("no-extension");
     std::fs::write(&path, &bytes).unwrap();
     assert_eq!(
-        encoder
-            .encode(&Table::read(&path, &ReadOptions::default()).unwrap())
-            .unwrap(),
+        typed(
+            &schema,
+            &Table::read(&path, &ReadOptions::default()).unwrap()
+        )
+        .unwrap(),
         clean
     );
     let (from_parquet, trained, _) = fit(bytes.clone());
     assert_eq!(trained, clean);
     assert_eq!(stream(&from_parquet, CLEAN), clean.features);
-    assert_eq!(stream(&encoder, bytes.clone()), clean.features);
+    assert_eq!(stream(&schema, bytes.clone()), clean.features);
     assert_says(
         try_fit(&bytes[..bytes.len() / 2]).unwrap_err(),
         &["Parquet", "cut short"],
@@ -60,10 +60,10 @@ fn parquet_streams_across_row_groups() {
         .with_row_group_size(Some(6000))
         .finish(&mut df!("x" => &values).unwrap())
         .unwrap();
-    let (encoder, ..) = fit("x,y\n0,a\n900,b\n");
+    let (schema, ..) = fit("x,y\n0,a\n900,b\n");
     assert_eq!(
-        stream(&encoder, bytes),
-        stream(&encoder, file("x", 20_000, |row| values[row].to_string()))
+        stream(&schema, bytes),
+        stream(&schema, file("x", 20_000, |row| values[row].to_string()))
     );
 }
 
@@ -76,16 +76,11 @@ fn an_array_takes_its_labels_as_a_column() {
         &["expected 3"],
     );
     let table = features.clone().with_column("y", ["a", "b", "a"]).unwrap();
-    let (encoder, _) = Encoder::fit(&table, &Roles::new("y")).unwrap();
-    let encoded = encoder.encode(&table).unwrap();
-    assert_eq!(
-        encoded.fingerprints,
-        fit("0.1,5,a\n,7,b\n3,7,a\n").1.fingerprints
-    );
-    assert_eq!(
-        encoder.features(&features).unwrap(),
-        (encoded.features, vec![])
-    );
+    let (schema, _) = Schema::infer(&table, &Roles::new("y")).unwrap();
+    let rows = typed(&schema, &table).unwrap();
+    assert_eq!(rows.rows(), fit("0.1,5,a\n,7,b\n3,7,a\n").1.rows());
+    let (columns, warnings) = schema.columns(&features).unwrap();
+    assert_eq!((columns.rows(), warnings), (3, vec![]));
 }
 
 #[test]
@@ -96,14 +91,14 @@ fn libsvm_leaves_out_zeros() {
         "+1 0:0.5 2:2\r\n-1\r\n-1 1:-3",
     ] {
         let table = read(sparse);
-        let (encoder, _) = Encoder::fit(&table, &Roles::new("label")).unwrap();
-        assert_eq!(encoder.encode(&table).unwrap(), dense);
+        let (schema, _) = Schema::infer(&table, &Roles::new("label")).unwrap();
+        assert_eq!(typed(&schema, &table).unwrap(), dense);
         assert_eq!(stream(&from_csv, sparse), dense.features);
-        assert_eq!(stream(&encoder, "0.5,0,2\n0,0,0\n0,-3,0\n"), dense.features);
+        assert_eq!(stream(&schema, "0.5,0,2\n0,0,0\n0,-3,0\n"), dense.features);
         assert_eq!(
-            stream(&encoder, sparse.lines().last().unwrap()).row(0),
+            stream(&schema, sparse.lines().last().unwrap()).row(0),
             dense.features.row(2)
         );
-        assert_eq!(stream(&encoder, "-1\n").row(0), dense.features.row(1));
+        assert_eq!(stream(&schema, "-1\n").row(0), dense.features.row(1));
     }
 }

@@ -1,4 +1,4 @@
-use genboost_data::table::{Encoder, ReadOptions, Roles};
+use genboost_data::table::{ReadOptions, Roles, Schema};
 
 use crate::support::*;
 
@@ -17,22 +17,16 @@ fn labels_keep_their_spelling_and_a_fixed_order() {
         (["1.10", "1.1", "1.1"], ["1.1", "1.10"]),
         (["None", "Mild", "None"], ["Mild", "None"]),
     ] {
-        let (encoder, encoded, _) = fit(with_labels(&labels));
-        assert_eq!(encoder.classes(), classes);
-        assert!(
-            encoded
-                .labels
-                .iter()
-                .map(|&label| classes[label])
-                .eq(labels)
-        );
+        let (schema, rows, _) = fit(with_labels(&labels));
+        assert_eq!(schema.classes(), classes);
+        assert!(rows.labels.iter().map(|&label| classes[label]).eq(labels));
     }
 }
 
 #[test]
 fn near_duplicates_are_reported() {
-    let (_, encoded, warnings) = fit(with_labels(&["1", "1.0", "2"]));
-    assert_eq!(encoded.labels, [0, 0, 1]);
+    let (_, rows, warnings) = fit(with_labels(&["1", "1.0", "2"]));
+    assert_eq!(rows.labels, [0, 0, 1]);
     assert_says(&warnings[0], &["\"1.0\"", "one class"]);
     assert_says(
         &fit(with_labels(&["yes", "Yes.", "no"])).2[0],
@@ -43,13 +37,13 @@ fn near_duplicates_are_reported() {
 #[test]
 fn rows_without_a_label_are_left_out_and_counted() {
     let text = with_labels(&["1", "", "2", "NA", "1"]);
-    let (encoder, encoded, warnings) = fit(text.clone());
-    assert_eq!(encoder.classes(), ["1", "2"]);
-    assert_eq!(encoded.rows, [0, 2, 4]);
+    let (schema, rows, warnings) = fit(text.clone());
+    assert_eq!(schema.classes(), ["1", "2"]);
+    assert_eq!(rows.features.column(0).to_vec(), ["0", "2", "4"]);
     assert_says(&warnings[0], &["2 rows without a label", "row 3"]);
     let labels = read(text.clone()).labels(&Roles::new("y")).unwrap();
-    assert_eq!((labels.rows, labels.labels), (encoded.rows, encoded.labels));
-    assert_eq!(stream(&encoder, text).nrows(), 5);
+    assert_eq!((labels.rows, labels.labels), (vec![0, 2, 4], rows.labels));
+    assert_eq!(stream(&schema, text).nrows(), 5);
 }
 
 #[test]
@@ -71,7 +65,7 @@ fn targets_that_are_not_classes_are_refused() {
         try_fit(file("x,y", 50, |row| format!("1,u{row}"))).unwrap_err(),
         &["50 distinct"],
     );
-    assert!(Encoder::fit(&read(continuous), &Roles::new("y").categorical(["y"])).is_ok());
+    assert!(Schema::infer(&read(continuous), &Roles::new("y").categorical(["y"])).is_ok());
     assert_eq!(
         fit(file("x,y", 1000, |row| format!("1,{}", row % 200)))
             .0
@@ -83,19 +77,19 @@ fn targets_that_are_not_classes_are_refused() {
 
 #[test]
 fn unknown_labels_are_listed_with_the_known_ones() {
-    let (encoder, ..) = fit(with_labels(&[">50K", "<=50K"]));
-    let error = evaluate(&encoder, with_labels(&[">50K", ">50K."])).unwrap_err();
+    let (schema, ..) = fit(with_labels(&[">50K", "<=50K"]));
+    let error = evaluate(&schema, with_labels(&[">50K", ">50K."])).unwrap_err();
     assert_says(
         error,
         &["row 3", "\">50K.\"", "known labels are \"<=50K\", \">50K\""],
     );
     assert_says(
-        evaluate(&encoder, "x\n1\n").unwrap_err(),
+        evaluate(&schema, "x\n1\n").unwrap_err(),
         &["lacks", "\"y\""],
     );
-    let (encoder, ..) = fit(with_labels(&["01", "02"]));
+    let (schema, ..) = fit(with_labels(&["01", "02"]));
     assert_eq!(
-        evaluate(&encoder, with_labels(&["2.0", "1"]))
+        evaluate(&schema, with_labels(&["2.0", "1"]))
             .unwrap()
             .labels,
         [1, 0]
@@ -105,13 +99,16 @@ fn unknown_labels_are_listed_with_the_known_ones() {
 #[test]
 fn among_words_only_an_empty_label_is_missing() {
     let text = with_labels(&["EU", "NA", "", "SA"]);
-    let (encoder, encoded, warnings) = fit(text.clone());
+    let (schema, rows, warnings) = fit(text.clone());
     assert_eq!(
-        (encoder.classes().join(" "), encoded.rows),
-        ("EU NA SA".to_owned(), vec![0, 1, 3])
+        (schema.classes().join(" "), rows.labels),
+        ("EU NA SA".to_owned(), vec![0, 1, 2])
     );
     assert_says(&warnings[0], &["\"NA\" as a class", "--missing"]);
     let table = read_with(text.clone(), &ReadOptions::default().missing(["NA"])).unwrap();
-    let (encoder, _) = Encoder::fit(&table, &Roles::new("y")).unwrap();
-    assert_eq!(evaluate(&encoder, text).unwrap().rows, [0, 3]);
+    let (schema, _) = Schema::infer(&table, &Roles::new("y")).unwrap();
+    assert_eq!(
+        evaluate(&schema, text).unwrap().features.column(0).to_vec(),
+        ["0", "3"]
+    );
 }

@@ -1,4 +1,4 @@
-//! Tables as users save them, from the file to the encoded rows.
+//! Tables as users save them, from the file to typed columns.
 
 #![allow(clippy::unwrap_used, reason = "the helpers are test code too")]
 

@@ -1,7 +1,7 @@
 use std::io::{Read, repeat};
 
 use genboost_data::table::polars::prelude::{Column, DataFrame, DataType, ParquetWriter};
-use genboost_data::table::{Encoder, MAX_COLUMNS, ReadOptions, Roles, Table};
+use genboost_data::table::{MAX_COLUMNS, ReadOptions, Roles, Schema, Table};
 use rand::{Rng, SeedableRng};
 
 use crate::support::*;
@@ -70,7 +70,7 @@ fn limits_stop_endless_input() {
 
 #[test]
 fn wrong_roles() {
-    let error = |roles| Encoder::fit(&read(CLEAN), &roles).unwrap_err();
+    let error = |roles| Schema::infer(&read(CLEAN), &roles).unwrap_err();
     assert_says(
         error(Roles::new("class")),
         &["no column \"class\"", "\"price\""],
@@ -80,16 +80,12 @@ fn wrong_roles() {
         error(Roles::new("label").ignore(["5"])),
         &["both the target and ignored"],
     );
-    assert_says(
-        Encoder::fit_rows(&read(CLEAN), &Roles::new("label"), &[4]).unwrap_err(),
-        &["no row 4"],
-    );
 }
 
 #[test]
-fn a_damaged_file_never_panics_or_gives_nan() {
+fn a_damaged_file_never_panics() {
     let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
-    let (encoder, ..) = fit(CLEAN);
+    let (schema, ..) = fit(CLEAN);
     let alphabet = b",;\t \n\r\"#:.-+/e0129T\xc3\xff";
     for round in 0..4000 {
         let mut bytes = Vec::from(if round % 4 == 0 {
@@ -102,11 +98,9 @@ fn a_damaged_file_never_panics_or_gives_nan() {
             bytes[at] = alphabet[random.gen_range(0..alphabet.len())];
         }
         bytes.truncate(random.gen_range(0..bytes.len() * 3));
-        if let Ok((_, encoded, _)) = try_fit(bytes.clone()) {
-            assert!(encoded.features.iter().all(|value| value.is_finite()));
-        }
-        if let Ok(encoded) = evaluate(&encoder, bytes) {
-            assert!(encoded.features.iter().all(|value| value.is_finite()));
+        let trained = try_fit(bytes.clone()).map(|(_, rows, _)| rows);
+        for rows in [trained, evaluate(&schema, bytes)].into_iter().flatten() {
+            assert_eq!(rows.features.nrows(), rows.labels.len());
         }
     }
 }

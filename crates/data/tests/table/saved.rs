@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use genboost_data::table::{Encoded, Encoder, ReadOptions, Roles, Table, Warning};
+use genboost_data::table::{ReadOptions, Roles, Schema, Table, Warning};
 
 use crate::support::*;
 
@@ -18,31 +18,31 @@ fn open(name: &str) -> Table {
 }
 
 /// Spark changes the order of the rows.
-fn rows(encoded: genboost_data::table::Result<Encoded>) -> Vec<u64> {
-    let mut hashes = encoded.unwrap().fingerprints;
-    hashes.sort_unstable();
-    hashes
+fn rows(typed: genboost_data::table::Result<Typed>) -> Vec<String> {
+    let mut rows = typed.unwrap().rows();
+    rows.sort_unstable();
+    rows
 }
 
-/// Each file encodes as `clean` does: by the clean file's encoder, and by its own.
+/// Each file is typed as `clean` does: by the clean file's schema, and by its own.
 #[track_caller]
 fn assert_read_as(clean: &str, roles: &Roles, names: &[&str]) {
-    let (encoder, _) = Encoder::fit(&open(clean), roles).unwrap();
-    let expected = rows(encoder.encode(&open(clean)));
+    let (schema, _) = Schema::infer(&open(clean), roles).unwrap();
+    let expected = rows(typed(&schema, &open(clean)));
     for name in names {
-        let table = encoder
+        let table = schema
             .read(path(name), &ReadOptions::default())
             .expect(name);
-        assert_eq!(rows(encoder.encode(&table)), expected, "{name}");
-        let stream = encoder.stream(path(name), &ReadOptions::default()).unwrap();
+        assert_eq!(rows(typed(&schema, &table)), expected, "{name}");
+        let stream = schema.stream(path(name), &ReadOptions::default()).unwrap();
         assert_eq!(
-            stream.map(|chunk| chunk.unwrap().nrows()).sum::<usize>(),
+            stream.map(|chunk| chunk.unwrap().rows()).sum::<usize>(),
             12,
             "{name}"
         );
-        let (own, _) = Encoder::fit(&open(name), roles).expect(name);
+        let (own, _) = Schema::infer(&open(name), roles).expect(name);
         assert_eq!(
-            rows(own.encode(&open(name))),
+            rows(typed(&own, &open(name))),
             expected,
             "training on {name}"
         );
@@ -51,11 +51,14 @@ fn assert_read_as(clean: &str, roles: &Roles, names: &[&str]) {
 
 #[test]
 fn each_programs_file_reads_as_the_clean_one() {
-    let (encoder, warnings) = Encoder::fit(&open("clean.csv"), &Roles::new("y")).unwrap();
+    let (schema, warnings) = Schema::infer(&open("clean.csv"), &Roles::new("y")).unwrap();
+    let mut kinds = typed(&schema, &open("clean.csv")).unwrap().kinds;
+    kinds.sort_unstable();
     assert_eq!(
-        (&*encoder.summary(), warnings),
-        ("2 numeric, 2 categorical, 1 date", vec![])
+        kinds,
+        ["categories", "categories", "numbers", "numbers", "times"]
     );
+    assert_eq!(warnings, []);
     let named = [
         "pandas.csv",
         "pandas.tsv",
@@ -106,7 +109,7 @@ fn what_is_left_out_is_named() {
         &["lists", "\"tags\", \"rec\""],
     );
     for name in ["pandas.parquet", "pandas.csv", "r.txt"] {
-        let (_, warnings) = Encoder::fit(&open(name), &Roles::new("y")).unwrap();
+        let (_, warnings) = Schema::infer(&open(name), &Roles::new("y")).unwrap();
         assert!(
             matches!(warnings[..], [Warning::IdColumns { .. }]),
             "{name}: {warnings:?}"

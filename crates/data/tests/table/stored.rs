@@ -1,31 +1,7 @@
-use genboost_data::table::Encoder;
+use genboost_data::table::Schema;
 use serde_json::{Value, json};
 
 use crate::support::*;
-
-#[test]
-fn format_1_still_gives_the_same_rows() {
-    let fixture: Value = serde_json::from_str(include_str!("fixtures/encoder-1.json")).unwrap();
-    let encoder: Encoder = serde_json::from_value(fixture["encoder"].clone()).unwrap();
-    let encoded = evaluate(&encoder, CLEAN).unwrap();
-    let features: Vec<f32> = serde_json::from_value(fixture["features"].clone()).unwrap();
-    approx::assert_abs_diff_eq!(
-        encoded.features.as_slice().unwrap(),
-        &features[..],
-        epsilon = 1e-6
-    );
-    assert_eq!(json!(encoded.fingerprints), fixture["fingerprints"]);
-}
-
-#[test]
-fn a_newer_format_is_named() {
-    let mut stored = json!(fit(CLEAN).0);
-    stored["version"] = json!(3);
-    assert_says(
-        serde_json::from_value::<Encoder>(stored).unwrap_err(),
-        &["format 3"],
-    );
-}
 
 /// The path of each value in `value`, with only the start of long lists.
 fn pointers(value: &Value, path: &str, found: &mut Vec<String>) {
@@ -44,7 +20,7 @@ fn pointers(value: &Value, path: &str, found: &mut Vec<String>) {
 }
 
 #[test]
-fn an_altered_encoder_is_refused_or_harmless() {
+fn an_altered_schema_is_refused_or_harmless() {
     let text = file("x,day,shop,y", 210, |row| {
         format!(
             "{},2024-01-{:02},s{},{}",
@@ -54,11 +30,11 @@ fn an_altered_encoder_is_refused_or_harmless() {
             row % 3
         )
     });
-    let (encoder, ..) = fit(text.clone());
-    let stored = json!(encoder);
+    let (schema, ..) = fit(text.clone());
+    let stored = json!(schema);
     assert_eq!(
-        serde_json::from_str::<Encoder>(&stored.to_string()).unwrap(),
-        encoder
+        serde_json::from_str::<Schema>(&stored.to_string()).unwrap(),
+        schema
     );
     let mut paths = Vec::new();
     pointers(&stored, "", &mut paths);
@@ -77,16 +53,12 @@ fn an_altered_encoder_is_refused_or_harmless() {
         ] {
             let mut altered = stored.clone();
             *altered.pointer_mut(path).unwrap() = value;
-            let Ok(encoder) = serde_json::from_value::<Encoder>(altered) else {
+            let Ok(schema) = serde_json::from_value::<Schema>(altered) else {
                 refused += 1;
                 continue;
             };
-            assert!(encoder.width() < 100, "{path}");
-            if let Ok(encoded) = evaluate(&encoder, text.clone()) {
-                assert!(
-                    encoded.features.iter().all(|value| value.is_finite()),
-                    "{path}"
-                );
+            if let Ok(rows) = evaluate(&schema, text.clone()) {
+                assert!(rows.kinds.len() <= 3, "{path}");
             }
         }
     }

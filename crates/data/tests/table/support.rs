@@ -1,6 +1,7 @@
 use std::io::{Cursor, Write};
 
-use genboost_data::table::{Encoded, Encoder, ReadOptions, Result, Roles, Table, Warning};
+use genboost_data::table::{ReadOptions, Result, Roles, Schema, Table, Warning};
+use genboost_learn::{Columns, Values};
 use ndarray::{Array2, Axis, concatenate};
 
 pub const CLEAN: &str = "\
@@ -11,10 +12,64 @@ price,day,city,member,label
 17,2024-03-30,Köln,false,good
 ";
 
-/// `text` with its rows three times over, so that each category is common enough to be stored.
-pub fn thrice(text: &str) -> String {
-    let (header, body) = text.split_once('\n').unwrap();
-    format!("{header}\n{}", body.repeat(3))
+/// Labelled rows in a form that can be compared.
+#[derive(Debug, PartialEq)]
+pub struct Typed {
+    pub features: Array2<String>,
+    pub kinds: Vec<&'static str>,
+    pub labels: Vec<usize>,
+    pub weights: Option<Vec<f32>>,
+}
+
+impl Typed {
+    /// Each row as one text, with its label.
+    pub fn rows(&self) -> Vec<String> {
+        let rows = self.features.outer_iter().zip(&self.labels);
+        rows.map(|(cells, label)| format!("{cells} {label}"))
+            .collect()
+    }
+}
+
+/// Numbers count in single precision, and times in seconds. A missing value is empty.
+fn cells(columns: &Columns) -> Array2<String> {
+    let mut cells = Array2::default((columns.rows(), columns.iter().count()));
+    for ((_, values), column) in columns.iter().zip(cells.columns_mut()) {
+        let spell = |number: f64| match values {
+            _ if number.is_nan() => String::new(),
+            Values::Times(_) => (number * 86_400.0).round().to_string(),
+            _ => (number as f32).to_string(),
+        };
+        let spelled: Vec<_> = match values.categories() {
+            Some(categories) => categories.iter().map(str::to_owned).collect(),
+            None => values.numbers().unwrap().iter().map(spell).collect(),
+        };
+        column
+            .into_iter()
+            .zip(spelled)
+            .for_each(|(cell, text)| *cell = text);
+    }
+    cells
+}
+
+fn typed_with_warnings(schema: &Schema, table: &Table) -> Result<(Typed, Vec<Warning>)> {
+    let rows = schema.labelled(table)?;
+    let kind = |(_, values): (&str, &Values)| match values {
+        Values::Numbers(_) => "numbers",
+        Values::Times(_) => "times",
+        Values::Codes(..) => "codes",
+        _ => "categories",
+    };
+    let typed = Typed {
+        features: cells(&rows.columns),
+        kinds: rows.columns.iter().map(kind).collect(),
+        labels: rows.labels,
+        weights: rows.weights,
+    };
+    Ok((typed, rows.warnings))
+}
+
+pub fn typed(schema: &Schema, table: &Table) -> Result<Typed> {
+    Ok(typed_with_warnings(schema, table)?.0)
 }
 
 pub fn read_with(file: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Table> {
@@ -25,35 +80,41 @@ pub fn read(file: impl Into<Vec<u8>>) -> Table {
     read_with(file, &ReadOptions::default()).unwrap()
 }
 
-/// An encoder whose target is the last column, the encoded rows, and every warning.
-pub fn try_fit(file: impl Into<Vec<u8>>) -> Result<(Encoder, Encoded, Vec<Warning>)> {
+/// A schema whose target is the last column, the typed rows, and every warning.
+pub fn try_fit(file: impl Into<Vec<u8>>) -> Result<(Schema, Typed, Vec<Warning>)> {
     let table = read_with(file, &ReadOptions::default())?;
-    let (encoder, warnings) = Encoder::fit(&table, &Roles::new("last"))?;
-    let encoded = encoder.encode(&table)?;
-    let warnings = [table.warnings(), &warnings, &encoded.warnings].concat();
-    Ok((encoder, encoded, warnings))
+    let (schema, warnings) = Schema::infer(&table, &Roles::new("last"))?;
+    let (rows, of_rows) = typed_with_warnings(&schema, &table)?;
+    let warnings = [table.warnings(), &warnings, &of_rows].concat();
+    Ok((schema, rows, warnings))
 }
 
-pub fn fit(file: impl Into<Vec<u8>>) -> (Encoder, Encoded, Vec<Warning>) {
+pub fn fit(file: impl Into<Vec<u8>>) -> (Schema, Typed, Vec<Warning>) {
     try_fit(file).unwrap()
 }
 
 pub fn try_stream(
-    encoder: &Encoder,
+    schema: &Schema,
     file: impl Into<Vec<u8>>,
-) -> Result<(Array2<f32>, Vec<Warning>)> {
-    let mut stream = encoder.stream_from(Cursor::new(file.into()), &ReadOptions::default())?;
-    let chunks = stream.by_ref().collect::<Result<Vec<_>>>()?;
+) -> Result<(Array2<String>, Vec<Warning>)> {
+    let mut stream = schema.stream_from(Cursor::new(file.into()), &ReadOptions::default())?;
+    let chunks = stream
+        .by_ref()
+        .map(|chunk| Ok(cells(&chunk?)))
+        .collect::<Result<Vec<_>>>()?;
     let views: Vec<_> = chunks.iter().map(Array2::view).collect();
     Ok((concatenate(Axis(0), &views).unwrap(), stream.warnings()))
 }
 
-pub fn stream(encoder: &Encoder, file: impl Into<Vec<u8>>) -> Array2<f32> {
-    try_stream(encoder, file).unwrap().0
+pub fn stream(schema: &Schema, file: impl Into<Vec<u8>>) -> Array2<String> {
+    try_stream(schema, file).unwrap().0
 }
 
-pub fn evaluate(encoder: &Encoder, file: impl Into<Vec<u8>>) -> Result<Encoded> {
-    encoder.encode(&encoder.read_from(Cursor::new(file.into()), &ReadOptions::default())?)
+pub fn evaluate(schema: &Schema, file: impl Into<Vec<u8>>) -> Result<Typed> {
+    typed(
+        schema,
+        &schema.read_from(Cursor::new(file.into()), &ReadOptions::default())?,
+    )
 }
 
 /// A header, then `row(0)`, `row(1)` and so on.
@@ -65,9 +126,9 @@ pub fn file(header: &str, rows: usize, row: impl FnMut(usize) -> String) -> Stri
 }
 
 pub fn gzip(text: &str) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
-    encoder.write_all(text.as_bytes()).unwrap();
-    encoder.finish().unwrap()
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    gzip.write_all(text.as_bytes()).unwrap();
+    gzip.finish().unwrap()
 }
 
 #[track_caller]

@@ -6,16 +6,17 @@
 #[allow(dead_code, reason = "shared with the CPU engine's own tests")]
 mod common;
 mod convolutions;
+mod losses;
 
 use std::sync::Arc;
 
 use genboost_boost::network::{Activation, Block, Source, Stage};
 use genboost_boost::{
-    Booster, FirstBlock, Loss, Method, Model, Optimizer, Settings, Training, Update,
+    Booster, Examples, FirstBlock, Loss, Method, Model, Optimizer, Settings, Training, Update,
 };
 use genboost_cpu::{CpuEngine, InstructionSet};
 use genboost_models::{Device, TorchEngine};
-use ndarray::Array1;
+use ndarray::{Array1, Array2};
 
 use crate::common::{Data, Watched, largest_difference, odd};
 
@@ -37,7 +38,10 @@ const METHODS: [Method; 6] = [
 struct Case {
     settings: Settings,
     data: Data,
+    /// In place of the data's classes.
+    numbers: Option<Array2<f32>>,
     weights: Option<Array1<f32>>,
+    plug_in: fn(Booster) -> Booster,
     start: fn(&mut [Stage]),
 }
 
@@ -47,7 +51,9 @@ impl Case {
         Self {
             settings: odd(method),
             data: Data::new(301, 19, 5),
+            numbers: None,
             weights: None,
+            plug_in: |booster| booster,
             start: |_| (),
         }
     }
@@ -59,12 +65,17 @@ impl Case {
 
     fn fit(&self, mut engine: Watched) -> (Vec<f32>, Vec<f32>) {
         engine.start = self.start;
-        let mut examples = self.data.examples();
+        let mut examples = match &self.numbers {
+            Some(numbers) => Examples::numbers(self.data.x.view(), numbers.view()).unwrap(),
+            None => self.data.examples(),
+        };
         if let Some(weights) = &self.weights {
             examples = examples.weighted(weights.view()).unwrap();
         }
         let booster = Booster::new(self.settings.clone(), Arc::new(engine.clone())).unwrap();
-        let model = booster.train(Training::new(examples)).unwrap();
+        let model = (self.plug_in)(booster)
+            .train(Training::new(examples))
+            .unwrap();
         (engine.losses.lock().unwrap().clone(), all_weights(&model))
     }
 
@@ -112,7 +123,7 @@ fn all_weights(model: &Model) -> Vec<f32> {
                     .flatten(),
             );
         }
-        if let Source::Mixture(alpha) = &branch.source {
+        if let Some(alpha) = branch.source.alpha() {
             all.extend(alpha);
         }
     }
@@ -146,6 +157,34 @@ fn every_method_with_sgd() {
 fn every_method_with_adamw() {
     for method in METHODS {
         Case::new(method).with(adam).check();
+    }
+}
+
+#[test]
+fn the_input_added_to_the_mixture_or_side_by_side_with_the_layers() {
+    for method in [Method::DenseSum, Method::DenseConcat] {
+        Case::new(method).with(adam).check();
+        Case::new(method)
+            .with(|settings| settings.update = Update::Gradient)
+            .check();
+        // Layers both narrower and wider than the input, and than each other.
+        Case::new(method)
+            .with(|settings| {
+                (settings.widths, settings.input_dropout) = (vec![7, 131, 12, 150], 0.1)
+            })
+            .check();
+    }
+}
+
+#[test]
+fn those_sources_in_stages_trained_together() {
+    let sum: fn(Booster) -> Booster = |booster| booster.with_composition(Method::DenseSum);
+    for plug_in in [sum, |booster| booster.with_composition(Method::DenseConcat)] {
+        Case {
+            plug_in,
+            ..Case::new(Method::EndToEnd)
+        }
+        .check();
     }
 }
 

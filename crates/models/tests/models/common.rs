@@ -11,10 +11,12 @@ use genboost_models::{Device, TorchEngine};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::{Rng, SeedableRng};
 
-pub const METHODS: [Method; 6] = [
+pub const METHODS: [Method; 8] = [
     Method::Additive,
     Method::Std,
     Method::Dense,
+    Method::DenseSum,
+    Method::DenseConcat,
     Method::Cmplx,
     Method::Hybrid,
     Method::EndToEnd,
@@ -156,7 +158,7 @@ impl Engine for Tapped {
         static TORCH: std::sync::LazyLock<TorchEngine> = std::sync::LazyLock::new(torch);
         let (mut stages, mut head) = (problem.stages.to_vec(), problem.head.clone());
         if let Some(hook) = &self.on_problem {
-            hook(problem.frozen_layers, &mut stages, &mut head);
+            hook(problem.frozen.len(), &mut stages, &mut head);
         }
         let mut problem = *problem;
         (problem.stages, problem.head) = (&stages, &head);

@@ -24,8 +24,14 @@ fn scores(stages: &[Stage], head: &Head, x: ArrayView1<f32>) -> Array1<f64> {
         let mut next = resized(layers.last().unwrap(), stage.width) * f64::from(stage.shortcut);
         for branch in &stage.branches {
             let mut input = layers[branch.source.last_layer()].clone();
-            if let Source::Mixture(alpha) = &branch.source {
-                input.fill(0.0);
+            if let Source::Concatenation(last) = branch.source {
+                input = layers[..=last].iter().flatten().copied().collect();
+            }
+            if let Some(alpha) = branch.source.alpha() {
+                input = match branch.source {
+                    Source::InputAndMixture(_) => resized(&layers[0], input.len()),
+                    _ => Array1::zeros(input.len()),
+                };
                 for (layer, &share) in layers[1..].iter().zip(alpha) {
                     input += &(resized(layer, input.len()) * f64::from(share));
                 }
@@ -69,7 +75,7 @@ fn parameters<'a>(stages: &'a mut [Stage], head: &'a mut Head) -> Vec<&'a mut f3
         if let Block::Dense(dense) = &mut branch.block {
             all.extend(dense.weight.iter_mut().chain(&mut dense.bias));
         }
-        if let Source::Mixture(alpha) = &mut branch.source {
+        if let Some(alpha) = branch.source.alpha_mut() {
             all.extend(alpha);
         }
     }

@@ -12,6 +12,6 @@ mod gradients;
 mod guarantee;
 mod inputs;
 mod memory;
-mod plug_ins;
+mod modules;
 mod pytorch;
 mod resume;

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use genboost::{Certified, Error, LeakCheck};
+use genboost::{Certified, Error, LeakCheck, learn};
 
 use crate::input::{self, Dialect, Machine, Subject};
 use crate::output::{self, count, warn};
@@ -47,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         false => model.certify(&data, arguments.delta),
     };
     let certified = certified.map_err(|error| match error {
-        Error::TrainingRows(_) => {
+        Error::Learn(learn::Error::TrainingRows(_)) => {
             anyhow!("{error}; if you know that these were, give --assume-independent")
         }
         _ => error.into(),

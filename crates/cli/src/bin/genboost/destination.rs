@@ -23,6 +23,7 @@ pub enum Kind<'a> {
     Report,
     /// With the model's first class, which names the second column under `--proba`.
     Predictions(&'a str),
+    Features,
 }
 
 impl Kind<'_> {
@@ -39,6 +40,7 @@ impl Kind<'_> {
                     &format!("prediction,{class},"),
                     "{\"prediction\":",
                 ]),
+                Self::Features => starts(&["phi_1,", "phi_1\n", "{\"features\":"]),
             }
     }
 }

@@ -8,9 +8,10 @@ use std::{fs, io};
 use anyhow::{Context, Result, anyhow, ensure};
 use bytesize::ByteSize;
 use clap::Args;
-use genboost::recipe::Checkpoint;
 use genboost::table::Table;
-use genboost::{Data, Fit, Method, Model, Note, Options, Recipe, Roles, Update, Validation};
+use genboost::{
+    Checkpoint, Data, Fit, Method, Model, Note, Options, Recipe, Roles, Update, Validation,
+};
 use serde_json::json;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -19,7 +20,7 @@ use crate::input::{self, Dialect, Machine};
 use crate::inspect;
 use crate::lock::Lock;
 use crate::output::{self, note, warn};
-use crate::progress::{self, Progress};
+use crate::progress::Progress;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -77,7 +78,7 @@ struct Training {
     /// tuned or paper [default: tuned]
     #[arg(long)]
     recipe: Option<Recipe>,
-    /// additive, std, dense, cmplx, hybrid or end-to-end
+    /// additive, std, dense, dense-sum, dense-concat, cmplx, hybrid or end-to-end
     #[arg(long)]
     method: Option<Method>,
     /// exact (Algorithm 2) or gradient (Algorithm 3)
@@ -128,20 +129,21 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     destination::check("the checkpoint", &checkpoint_path, Kind::Companion, &inputs)?;
     destination::check_stdout(&inputs)?;
     let _lock = Lock::take(&arguments.out, &inputs)?;
-    let earlier = arguments.earlier_fit(&checkpoint_path)?;
-    let (options, checkpoint) = earlier.unzip();
+    let checkpoint = arguments.earlier_fit(&checkpoint_path)?;
+    let options = checkpoint.as_ref().map(|earlier| earlier.options().clone());
     let options = arguments.training.over(options.unwrap_or_default());
 
     let data = arguments.read()?;
     let roles = arguments.roles(&data)?;
     let rows = data.rows();
     let is_images = matches!(data, Data::Images(_));
-    let mut progress = Progress::new(&checkpoint_path, options.clone());
+    let mut progress = Progress::new();
     let mut warnings = Vec::new();
     let mut fit = Fit::new(data)
         .options(options)
         .validation(validation)
         .compute(arguments.machine.compute())
+        .checkpoint_to(&checkpoint_path)
         .monitor(&mut progress)
         .on_note(|message| match message {
             Note::Info(text) => note(text),
@@ -172,8 +174,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     model.save(&arguments.out)?;
     // The model holds all that a later --resume needs.
     let _ = fs::remove_file(&checkpoint_path);
-    let summary = model.classifier().summary();
-    if summary.cut_short {
+    let summary = model.fitted().summary();
+    if summary.cut_short && model.is_resumable() {
         let is_sample = is_images && summary.rows < rows;
         let remedy = if is_sample {
             ""
@@ -202,19 +204,20 @@ fn program_start() -> Instant {
 
 /// Adds what the library cannot know: the file's name, and the flags that would help.
 fn explain(error: genboost::Error, file: &Path) -> anyhow::Error {
-    use genboost::Error::{Boost, Table};
+    use genboost::Error::{Learn, Table};
+    use genboost::learn::Error::Boost;
     use genboost_boost::Error::{Diverged, Memory, Resume};
     match error {
         Table(_) => anyhow!(error).context(input::name(file)),
-        Boost(Diverged { round }) => anyhow!(
+        Learn(Boost(Diverged { round })) => anyhow!(
             "the loss diverged in round {round}, so no model was written: try fewer --rounds, \
              a larger --batch-size, a smaller --width, or --recipe tuned"
         ),
-        Boost(Memory { needed, .. }) => anyhow!(
+        Learn(Boost(Memory { needed, .. })) => anyhow!(
             "{error}: give --memory {}MiB if the machine has it, or ask for a smaller model",
             needed.div_ceil(1 << 20)
         ),
-        Boost(Resume(_)) => anyhow!("{error}; without --resume, the fit starts afresh"),
+        Learn(Boost(Resume(_))) => anyhow!("{error}; without --resume, the fit starts afresh"),
         _ => error.into(),
     }
 }
@@ -230,8 +233,8 @@ fn conclude(arguments: &Arguments, model: &Model, said: &[String], took: Duratio
 }
 
 impl Arguments {
-    /// What `--resume` goes on from, and the options that it was started with.
-    fn earlier_fit(&self, path: &Path) -> Result<Option<(Options, Checkpoint)>> {
+    /// What `--resume` goes on from.
+    fn earlier_fit(&self, path: &Path) -> Result<Option<Checkpoint>> {
         let (checkpoint, out) = (path.display(), self.out.display());
         if !self.resume {
             if path.exists() {
@@ -244,15 +247,11 @@ impl Arguments {
         let remedy = "cannot resume (without --resume, the fit starts afresh)";
         if path.exists() {
             note(format_args!("Resuming from {checkpoint}"));
-            progress::load(path).map(Some).context(remedy)
+            Checkpoint::load(path).map(Some).context(remedy)
         } else if self.out.exists() {
             note(format_args!("Resuming from {out}"));
             let model = input::load(&self.out).context(remedy)?;
-            let classifier = model.classifier();
-            Ok(Some((
-                classifier.summary().options,
-                classifier.checkpoint(),
-            )))
+            Ok(Some(model.checkpoint()?))
         } else {
             note(format_args!(
                 "There is no {checkpoint} to resume, so the fit starts afresh"

@@ -141,9 +141,9 @@ impl Subject {
     /// Reads labelled rows, and says how.
     pub fn read(&self, model: &Model, dialect: &Dialect) -> Result<Data> {
         let options = dialect.options();
-        let data = match model.encoder() {
-            Some(encoder) if is_stdin(&self.file) => {
-                let table = encoder.read_from(io::stdin(), &options);
+        let data = match model.schema() {
+            Some(schema) if is_stdin(&self.file) => {
+                let table = schema.read_from(io::stdin(), &options);
                 table.map(Data::Table).map_err(Into::into)
             }
             _ => model.read(&self.file, &options),

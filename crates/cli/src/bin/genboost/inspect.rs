@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use genboost::Model;
-use genboost::table::Encoder;
 use serde_json::{Value, json};
 
 use crate::input;
@@ -22,7 +21,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let model = input::load(&arguments.model)?;
-    if model.format() == 1 || model.encoder().is_some_and(Encoder::may_hold_rare_levels) {
+    if model.needs_stripping() {
         warn([
             "this model comes from format 1, which kept hashes of rows and rare categories; `genboost strip` makes a copy to share",
         ]);
@@ -31,14 +30,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 pub fn figures(model: &Model) -> Result<Value> {
-    let mut figures = serde_json::to_value(model.classifier().summary())?;
+    let mut figures = serde_json::to_value(model.fitted().summary())?;
     figures["format"] = json!(model.format());
     figures["classes"] = json!(model.classes());
-    figures["curve"] = json!(model.classifier().curve());
-    if let Some(encoder) = model.encoder() {
-        let sources = encoder.sources().into_iter();
+    figures["curve"] = json!(model.fitted().curve());
+    if let Some(schema) = model.schema() {
+        let sources = model.fitted().encoder().sources().into_iter();
         let columns = sources.map(|c| json!({ "name": c.name, "kind": c.kind.to_string() }));
-        figures["target"] = json!(encoder.target());
+        figures["target"] = json!(schema.target());
         figures["columns"] = columns.collect();
     }
     if let Some(shape) = model.image_shape() {
@@ -56,11 +55,11 @@ fn text(model: &Model) -> String {
         classes.join(", "),
         training(model)
     );
-    if let Some(encoder) = model.encoder() {
-        let sources = encoder.sources().into_iter();
+    if let Some(schema) = model.schema() {
+        let sources = model.fitted().encoder().sources().into_iter();
         let rows = sources.map(|source| vec![source.name, source.kind.to_string()]);
         let table = columns(&["Column", "Read as"], rows);
-        text += &format!("\nIt predicts {:?} from:\n{table}", encoder.target());
+        text += &format!("\nIt predicts {:?} from:\n{table}", schema.target());
     }
     if let Some(shape) = model.image_shape() {
         let (width, height) = (shape.width, shape.height);
@@ -72,7 +71,7 @@ fn text(model: &Model) -> String {
 
 /// How the model was trained, and its parts.
 pub fn training(model: &Model) -> String {
-    let summary = model.classifier().summary();
+    let summary = model.fitted().summary();
     let baseline = summary.baseline.as_ref().map(|baseline| {
         let rows = match summary.validation {
             Some(_) => "the same rows".to_owned(),
@@ -108,7 +107,7 @@ pub fn training(model: &Model) -> String {
         text.extend(value.map(|value| format!(", {name} {value}")));
     }
     text += if summary.cut_short {
-        ", until the time limit.\n"
+        ", and cut short.\n"
     } else {
         ".\n"
     };

@@ -2,7 +2,9 @@
 
 mod bound;
 mod certify;
+mod chunks;
 mod destination;
+mod embed;
 mod evaluate;
 mod fit;
 mod input;
@@ -12,6 +14,7 @@ mod output;
 mod predict;
 mod progress;
 mod report;
+mod sink;
 mod strip;
 
 use std::process::ExitCode;
@@ -37,6 +40,8 @@ enum Command {
     Fit(Box<fit::Arguments>),
     /// Print each row's predicted class, as CSV
     Predict(predict::Arguments),
+    /// Print the features that a model's network makes of each row, as CSV
+    Embed(embed::Arguments),
     /// Measure a model on labelled rows
     Evaluate(evaluate::Arguments),
     /// Bound a model's error rate, with rows that it was not trained on
@@ -74,6 +79,7 @@ fn run(command: Command) -> Result<()> {
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
+        Command::Embed(arguments) => embed::run(&arguments),
         Command::Evaluate(arguments) => evaluate::run(&arguments),
         Command::Certify(arguments) => certify::run(&arguments),
         Command::Bound(arguments) => bound::run(&arguments),

@@ -1,22 +1,18 @@
-//! `genboost predict`, which streams: a chunk is read, scored and printed before the next.
+//! `genboost predict`
 
 use std::borrow::Cow;
-use std::io;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Args;
-use genboost::table::Encoder;
-use genboost::{Data, Model, Predictions};
-use genboost_data::{ImageFiles, ImageShape, Rendering};
+use genboost::{Model, Predictions};
 use ndarray::ArrayView1;
 use serde::{Serialize, Serializer};
 
-use crate::destination::{Draft, Kind, is_stdin};
-use crate::input::{self, Dialect, Machine, Subject};
-use crate::output::{self, note, warn};
-
-const IMAGES_AT_A_TIME: usize = 256;
+use crate::chunks;
+use crate::destination::Kind;
+use crate::input::{Dialect, Machine, Subject};
+use crate::sink::Sink;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -52,74 +48,26 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut printer = Printer {
         arguments,
         model: &model,
-        draft: arguments.out.as_deref().map(Draft::new).transpose()?,
+        sink: Sink::new(arguments.out.as_deref(), arguments.verbatim)?,
         started: false,
-        warned: false,
     };
-    if let Some((shape, rendering)) = model.image_shape().zip(model.image_rendering()) {
-        printer.images(shape, rendering)?;
-    }
-    if let Some(encoder) = model.encoder() {
-        let file = input::name(&arguments.subject.file);
-        printer.table(encoder).context(file)?;
-    }
+    let (file, options) = (&arguments.subject.file, arguments.dialect.options());
+    chunks::for_each(&model, file, &options, &mut |paths, features| {
+        printer.print(paths, Some(&model.predict_features(features)?))
+    })?;
     // A table of no rows still gets its header.
     printer.print(&[], None)?;
-    if let Some((draft, path)) = printer.draft.zip(arguments.out.as_ref()) {
-        draft.finish()?;
-        note(format_args!("Wrote {}", path.display()));
-    }
-    Ok(())
+    printer.sink.finish()
 }
 
 struct Printer<'a> {
     arguments: &'a Arguments,
     model: &'a Model,
-    draft: Option<Draft>,
+    sink: Sink<'a>,
     started: bool,
-    warned: bool,
 }
 
 impl Printer<'_> {
-    fn table(&mut self, encoder: &Encoder) -> Result<()> {
-        let (file, options) = (
-            &self.arguments.subject.file,
-            self.arguments.dialect.options(),
-        );
-        let is_images = Data::is_image_folder(file) || ImageFiles::is_image(file);
-        ensure!(!is_images, "the model reads a table, not images");
-        let mut stream = match is_stdin(file) {
-            true => encoder.stream_from(io::stdin(), &options)?,
-            false => encoder.stream(file, &options)?,
-        };
-        for chunk in &mut stream {
-            self.print(&[], Some(&self.model.predict_encoded(chunk?.view())?))?;
-        }
-        note(format_args!(
-            "Read {}: {}",
-            input::name(file),
-            stream.description()
-        ));
-        warn(stream.warnings());
-        Ok(())
-    }
-
-    fn images(&mut self, shape: ImageShape, rendering: Rendering) -> Result<()> {
-        let path = &self.arguments.subject.file;
-        ensure!(
-            path.is_dir() || ImageFiles::is_image(path),
-            "the model reads images, but {} is neither a folder nor a PNG or JPEG file",
-            input::name(path)
-        );
-        let files = ImageFiles::find(path)?;
-        input::describe_images(path, &files);
-        for chunk in files.chunks_with(shape, rendering, IMAGES_AT_A_TIME) {
-            let (paths, pixels) = chunk?;
-            self.print(paths, Some(&self.model.predict_encoded(pixels.view())?))?;
-        }
-        Ok(())
-    }
-
     /// Prints a chunk's rows, each after its image's path if it has one.
     fn print(&mut self, paths: &[PathBuf], chunk: Option<&Predictions>) -> Result<()> {
         let (classes, proba) = (self.model.classes(), self.arguments.proba);
@@ -137,33 +85,20 @@ impl Printer<'_> {
                 serde_json::to_writer(&mut bytes, &row)?;
                 bytes.push(b'\n');
             }
-            return self.write(&bytes);
+            return self.sink.write(&bytes);
         }
         let mut csv = csv::Writer::from_writer(bytes);
         if !std::mem::replace(&mut self.started, true) {
-            for name in self.header() {
-                csv.write_field(&*self.as_text(&name))?;
-            }
-            csv.write_record(None::<&[u8]>)?;
+            let header = self.header();
+            self.sink
+                .add_row(&mut csv, header.iter().map(String::as_str), [])?;
         }
         for row in rows {
-            for text in row.file.as_deref().into_iter().chain([row.prediction]) {
-                csv.write_field(&*self.as_text(text))?;
-            }
-            for value in row.probabilities.iter().flat_map(|row| row.values) {
-                // Debug turns to exponents where Display would write dozens of zeros.
-                csv.write_field(format!("{value:?}"))?;
-            }
-            csv.write_record(None::<&[u8]>)?;
+            let texts = row.file.as_deref().into_iter().chain([row.prediction]);
+            let numbers = row.probabilities.iter().flat_map(|row| row.values);
+            self.sink.add_row(&mut csv, texts, numbers.copied())?;
         }
-        self.write(&csv.into_inner()?)
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        match &mut self.draft {
-            Some(draft) => draft.write(bytes),
-            None => output::write(bytes),
-        }
+        self.sink.write(&csv.into_inner()?)
     }
 
     fn header(&self) -> Vec<String> {
@@ -177,36 +112,6 @@ impl Printer<'_> {
         }
         names
     }
-
-    fn as_text<'t>(&mut self, cell: &'t str) -> Cow<'t, str> {
-        if self.arguments.verbatim || !is_formula(cell) {
-            return cell.into();
-        }
-        if !std::mem::replace(&mut self.warned, true) {
-            warn([format!(
-                "a spreadsheet would run {cell:?} as a formula, so such cells start with '; \
-                 --verbatim and --json leave them as they are"
-            )]);
-        }
-        format!("'{cell}").into()
-    }
-}
-
-/// Whether a spreadsheet would compute something from the cell. Labels such as `-1`, `+`, `+ve`
-/// and `<=50K` are common and harmless, and must come out as they went in.
-fn is_formula(cell: &str) -> bool {
-    let cell = cell.trim_start();
-    let Some(rest) = cell.strip_prefix(['=', '+', '-', '@']) else {
-        return false;
-    };
-    // Only a bare number or bare words are let through. Letters before a digit may name a cell.
-    let is_bare = rest
-        .chars()
-        .all(|c| c.is_alphanumeric() || " .,%_".contains(c));
-    let mut pairs = rest.chars().zip(rest.chars().skip(1));
-    let names_cell = pairs.any(|(first, second)| first.is_alphabetic() && second.is_numeric());
-    let computes = cell.starts_with('=') || !is_bare || names_cell;
-    computes && rest.contains(char::is_alphanumeric) && cell.parse::<f64>().is_err()
 }
 
 #[derive(Serialize)]

@@ -1,13 +1,9 @@
-//! Follows a fit: a bar on a terminal, a line for each round, and the checkpoint file.
+//! Follows a fit: a bar on a terminal, and a line for each round.
 
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use genboost::Options;
-use genboost::recipe::{Checkpoint, Monitor, RoundScore, Status};
-use genboost_boost::{Archive, Score};
+use genboost::learn::{Monitor, RoundScore, Score, Status};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::{is_quiet, note, percent};
@@ -15,19 +11,14 @@ use crate::output::{is_quiet, note, percent};
 const BAR_STEPS: u64 = 1000;
 /// Off a terminal, a long round still shows a sign of life this often.
 const LONGEST_SILENCE: Duration = Duration::from_secs(60);
-/// A round that took less than this many times the last checkpoint's writing gets none.
-const WORK_PER_WRITE: u32 = 10;
 
-pub struct Progress<'a> {
-    checkpoint: &'a Path,
-    options: Options,
+pub struct Progress {
     bar: ProgressBar,
     last_line: Instant,
-    next_checkpoint: Instant,
 }
 
-impl<'a> Progress<'a> {
-    pub fn new(checkpoint: &'a Path, options: Options) -> Self {
+impl Progress {
+    pub fn new() -> Self {
         // indicatif hides the bar when standard error is not a terminal.
         let bar = if is_quiet() {
             ProgressBar::hidden()
@@ -38,11 +29,8 @@ impl<'a> Progress<'a> {
             bar.set_style(style);
         }
         Self {
-            checkpoint,
-            options,
             bar,
             last_line: Instant::now(),
-            next_checkpoint: Instant::now(),
         }
     }
 
@@ -52,7 +40,7 @@ impl<'a> Progress<'a> {
     }
 }
 
-impl Monitor for Progress<'_> {
+impl Monitor for Progress {
     fn progress(&mut self, status: &Status) -> ControlFlow<()> {
         let place = format!("{}, round {}", status.family, status.round);
         if self.bar.is_hidden() && self.last_line.elapsed() > LONGEST_SILENCE {
@@ -73,30 +61,10 @@ impl Monitor for Progress<'_> {
         }
         self.line(&text);
     }
-
-    fn checkpoint(&mut self, checkpoint: &Checkpoint) -> genboost_boost::Result<()> {
-        let start = Instant::now();
-        if start < self.next_checkpoint {
-            return Ok(());
-        }
-        let mut archive = Archive::default();
-        archive.put("options", &self.options)?;
-        checkpoint.store(&mut archive, "checkpoint")?;
-        archive.save(self.checkpoint)?;
-        self.next_checkpoint = Instant::now() + WORK_PER_WRITE * start.elapsed();
-        Ok(())
-    }
 }
 
-impl Drop for Progress<'_> {
+impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
-}
-
-/// Opens a checkpoint file, which also holds the options that its fit was started with.
-pub fn load(path: &Path) -> Result<(Options, Checkpoint)> {
-    let archive = Archive::load(path)?;
-    let checkpoint = Checkpoint::restore(&archive, "checkpoint")?;
-    Ok((archive.get("options")?, checkpoint))
 }

@@ -14,11 +14,11 @@ use genboost_boost::Result;
 use genboost_boost::engine::{Problem, Steps, Trainer};
 use genboost_boost::network::{Head, Stage};
 
-use self::network::Network;
+use self::network::{Network, Phase};
 use self::worker::{Inputs, Worker};
-use super::Setup;
 use super::batch::{Run, Step};
 use super::mailbox::{Mailbox, Slot};
+use super::setup::Setup;
 use crate::kernels::{InstructionSet, without_denormals};
 use crate::layer::Layer;
 use crate::team::{in_lockstep, lock};
@@ -26,19 +26,6 @@ use crate::wiring;
 
 /// The multiply-adds in a batch's forward pass that make another worker worth its meetings.
 const WORK_PER_WORKER: usize = 1_000_000;
-
-/// What all workers do between two meetings. Stages are counted among the trained ones.
-#[derive(Clone, Copy)]
-enum Phase {
-    /// Convolves for a stage, up to its normalisation.
-    Convolve(usize),
-    /// Finishes the last stage, and averages its maps for the head.
-    Average,
-    /// Sums the gradient that a stage's normalisation is given.
-    Measure(usize),
-    /// Takes that gradient through the normalisation and the convolution.
-    PullBack(usize),
-}
 
 pub(crate) struct ConvTrainer {
     /// To the head, the averaged maps are one layer with one shard.

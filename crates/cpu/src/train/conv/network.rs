@@ -8,19 +8,30 @@ use genboost_boost::network::{Block, Branch, Head, Source, Stage};
 use genboost_boost::{Error, Result, Shape};
 use ndarray::Array1;
 
-use super::Phase;
 use super::normalization::Normalization;
-use super::worker::Worker;
 use crate::kernels::{
     Combine, Filters, InstructionSet, Lookahead, Nonlinearity, Panels, Parameter, TAPS,
     reverse_weights,
 };
 use crate::layer::Layer;
 use crate::team::lock;
-use crate::train::Setup;
 use crate::train::batch::{Batch, Step};
 use crate::train::head::HeadShard;
+use crate::train::setup::Setup;
 use crate::wiring::{self, ConvBranch};
+
+/// What all workers do between two meetings. Stages are counted among the trained ones.
+#[derive(Clone, Copy)]
+pub(super) enum Phase {
+    /// Convolves for a stage, up to its normalisation.
+    Convolve(usize),
+    /// Finishes the last stage, and averages its maps for the head.
+    Average,
+    /// Sums the gradient that a stage's normalisation is given.
+    Measure(usize),
+    /// Takes that gradient through the normalisation and the convolution.
+    PullBack(usize),
+}
 
 pub(super) struct Network {
     pub(super) stages: Vec<ConvStage>,
@@ -56,6 +67,14 @@ pub(super) struct TrainedBranch {
     channel_sums: Vec<[f64; 2]>,
     weight_gradient: Panels,
     alpha_gradient: Panels,
+}
+
+/// What a worker hands in at a meeting.
+pub(super) struct Outputs {
+    /// By stage and branch, over its images.
+    pub(super) sums: Vec<Vec<Sums>>,
+    /// What the head reads of each of its images.
+    pub(super) averages: Vec<f32>,
 }
 
 /// What is summed over images for one branch.
@@ -111,7 +130,7 @@ impl TrainedBranch {
     }
 
     pub(super) fn share(&self, term: usize) -> f32 {
-        crate::train::share(self.alpha.as_ref(), term)
+        crate::train::setup::share(self.alpha.as_ref(), term)
     }
 
     /// Adds in what a worker has summed in `phase`, and clears that.
@@ -203,14 +222,18 @@ impl Network {
         &mut self,
         step: &Step,
         phase: Phase,
-        workers: &[Mutex<Worker>],
+        workers: &[Mutex<impl AsMut<Outputs>>],
     ) -> Option<f32> {
         let (Phase::Convolve(at) | Phase::Measure(at) | Phase::PullBack(at)) = phase else {
             return Some(self.train_head(step, workers));
         };
         let (set, stage) = (step.setup.set, &mut self.stages[at]);
         for worker in workers {
-            for (branch, part) in stage.branches.iter_mut().zip(&mut lock(worker).sums[at]) {
+            for (branch, part) in stage
+                .branches
+                .iter_mut()
+                .zip(&mut lock(worker).as_mut().sums[at])
+            {
                 branch.take(set, phase, part);
             }
         }
@@ -235,12 +258,12 @@ impl Network {
         None
     }
 
-    fn train_head(&mut self, step: &Step, workers: &[Mutex<Worker>]) -> f32 {
+    fn train_head(&mut self, step: &Step, workers: &[Mutex<impl AsMut<Outputs>>]) -> f32 {
         let (set, ahead) = (step.setup.set, &mut Lookahead::default());
         let Layer { values, width } = &mut self.features;
         values.clear();
         for worker in workers {
-            values.extend_from_slice(&lock(worker).averages);
+            values.extend_from_slice(&lock(worker).as_mut().averages);
         }
         values.resize(step.setup.padded_batch * *width, 0.0);
         let width = *width;

@@ -4,8 +4,8 @@ use genboost_boost::network::Conv;
 use ndarray::Array1;
 
 use crate::kernels::{Affine, ChannelSums, Panels, Parameter};
-use crate::train::Setup;
 use crate::train::batch::Step;
+use crate::train::setup::Setup;
 
 /// PyTorch's default weight of a new batch in the running statistics.
 const STATISTICS_MOMENTUM: f64 = 0.1;

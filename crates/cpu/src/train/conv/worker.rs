@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use genboost_boost::Shape;
 
-use super::Phase;
-use super::network::{Network, Sums, TrainedBranch};
+use super::network::{Network, Outputs, Phase, Sums, TrainedBranch};
 use crate::forward_maps::start_sum;
 use crate::kernels::{Bands, Combine, Image, Maps};
 use crate::train::batch::Step;
@@ -21,11 +20,14 @@ pub(super) struct Worker {
     /// The places of its images in a full batch.
     places: Range<usize>,
     traces: Vec<Trace>,
-    /// By stage and branch, over its images.
-    pub(super) sums: Vec<Vec<Sums>>,
-    /// What the head reads of each of its images.
-    pub(super) averages: Vec<f32>,
+    outputs: Outputs,
     scratch: Scratch,
+}
+
+impl AsMut<Outputs> for Worker {
+    fn as_mut(&mut self) -> &mut Outputs {
+        &mut self.outputs
+    }
 }
 
 /// What the backward pass needs of one image.
@@ -63,8 +65,10 @@ impl Worker {
         Self {
             traces: vec![trace; places.len()],
             places,
-            sums: Sums::for_each_branch(stages),
-            averages: Vec::new(),
+            outputs: Outputs {
+                sums: Sums::for_each_branch(stages),
+                averages: Vec::new(),
+            },
             scratch: Scratch::default(),
         }
     }
@@ -72,18 +76,16 @@ impl Worker {
     pub(super) fn work(&mut self, inputs: &Inputs, phase: Phase) {
         let places = self.places.start..self.places.end.min(inputs.step.examples().len());
         let features = inputs.network.features.width;
-        self.averages.resize(places.len() * features, 0.0);
-        let images = self
-            .traces
-            .iter_mut()
-            .zip(self.averages.chunks_mut(features));
+        let Outputs { sums, averages } = &mut self.outputs;
+        averages.resize(places.len() * features, 0.0);
+        let images = self.traces.iter_mut().zip(averages.chunks_mut(features));
         for (place, (trace, averages)) in places.zip(images) {
             let (pass, scratch) = (Pass { inputs, place }, &mut self.scratch);
             match phase {
-                Phase::Convolve(at) => pass.convolve(at, trace, &mut self.sums[at], scratch),
+                Phase::Convolve(at) => pass.convolve(at, trace, &mut sums[at], scratch),
                 Phase::Average => pass.average(trace, averages, scratch),
-                Phase::Measure(at) => pass.measure(at, trace, &mut self.sums[at], scratch),
-                Phase::PullBack(at) => pass.pull_back(at, trace, &mut self.sums[at], scratch),
+                Phase::Measure(at) => pass.measure(at, trace, &mut sums[at], scratch),
+                Phase::PullBack(at) => pass.pull_back(at, trace, &mut sums[at], scratch),
             }
         }
     }

@@ -2,25 +2,35 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use genboost_boost::network::{Block, Branch, Source};
+use genboost_boost::network::{Block, Branch};
 use genboost_boost::{Error, Result};
 
-use super::stage::Place;
-use crate::kernels::{Combine, InstructionSet, Lookahead, Nonlinearity, Panels, Parameter, Update};
+use crate::kernels::{
+    Combine, InstructionSet, Joined, Lookahead, Nonlinearity, Panels, Parameter, Update,
+};
 use crate::train::batch::{Batch, Step};
 use crate::train::mailbox::Mailbox;
-use crate::train::{Setup, share};
+use crate::train::setup::{Setup, share};
 use crate::wiring::DenseBranch;
 
 /// Below this, a lone `α` is not divided by.
 const SMALLEST_DIVISOR: f32 = 1e-6;
+
+/// A shard, and a stage counted among the trained ones.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) shard: usize,
+    pub(super) stage: usize,
+}
 
 pub(super) struct BranchShard {
     place: Place,
     /// Its place among the stage's branches.
     index: usize,
     pub(super) layers: RangeInclusive<usize>,
-    /// Every shard has the same copy.
+    /// Working memory, if those layers lie side by side.
+    joined: Option<Joined>,
+    /// For the layers from 1 on. Every shard has the same copy.
     alpha: Option<Parameter>,
     /// The update of `α` that waits for the other shards' parts of its gradient.
     alpha_update: Option<Update>,
@@ -56,11 +66,14 @@ impl BranchShard {
             place,
             index,
             layers: branch.layers.clone(),
+            joined: branch
+                .is_concatenated()
+                .then(|| Joined::with_capacity(batch, inputs)),
             alpha: branch
                 .alpha
                 .map(|alpha| Parameter::new(rule, 1, alpha.len(), |_, at| alpha[at])),
             alpha_update: None,
-            alpha_gradient: Panels::zeros(1, branch.layers.clone().count()),
+            alpha_gradient: Panels::zeros(1, branch.alpha.map_or(1, |alpha| alpha.len())),
             nonlinearity: branch.nonlinearity,
             weights: Parameter::new(rule, units, inputs, |unit, input| {
                 block.weight[[first + unit, input]]
@@ -88,8 +101,14 @@ impl BranchShard {
         let set = step.setup.set;
         self.settle(step.setup, step.mailboxes);
         let layers = self.layers.clone().map(|layer| batch.layer(step, layer));
-        let shares = (0..).map(|term| share(self.alpha.as_ref(), term));
-        set.mix(layers.zip(shares), &mut self.input);
+        let shares = self
+            .layers
+            .clone()
+            .map(|layer| share_of(self.alpha.as_ref(), layer));
+        match &mut self.joined {
+            Some(joined) => set.concatenate(layers, joined, &mut self.input),
+            None => set.mix(layers.zip(shares), &mut self.input),
+        }
         if let Some(table) = self.dropout(step.setup) {
             set.gather(
                 batch.masks(table, self.input.columns()),
@@ -142,7 +161,7 @@ impl BranchShard {
         );
         let reads_trained = *self.layers.end() >= step.setup.frozen_layers;
         // The input is proportional to a lone `α`, which gives its gradient with no product.
-        let is_lone = self.alpha_gradient.columns() == 1 && self.share(0).abs() > SMALLEST_DIVISOR;
+        let is_lone = self.layers == (1..=1) && self.share(0).abs() > SMALLEST_DIVISOR;
         if reads_trained || (self.alpha.is_some() && !is_lone) {
             self.pass_back(step, batch, ahead);
         } else if self.alpha.is_some() {
@@ -175,18 +194,24 @@ impl BranchShard {
             let masks = batch.masks(table, self.input.columns());
             set.gather(masks, Combine::Multiply, &mut self.input_gradient);
         }
-        for (term, layer) in self.layers.clone().enumerate() {
-            if self.alpha.is_some() {
-                let gradient = set.dot(batch.layer(step, layer), &self.input_gradient);
+        let mut offset = 0;
+        for layer in self.layers.clone() {
+            let values = batch.layer(step, layer);
+            if self.alpha.is_some() && layer > 0 {
+                let gradient = set.dot(values, &self.input_gradient);
                 mailbox.alphas[self.place.stage][self.index]
                     .write()
-                    .set(0, term, gradient);
+                    .set(0, layer - 1, gradient);
             }
             if let Some(trained) = layer.checked_sub(step.setup.frozen_layers) {
                 let to = &mut *mailbox.gradients[trained].write();
-                let add = Combine::Add(self.share(term));
-                set.scatter(&self.input_gradient, add, &mut to.values, to.width, 0);
+                let add = Combine::Add(share_of(self.alpha.as_ref(), layer));
+                match self.joined {
+                    Some(_) => set.add_part(&self.input_gradient, offset, &mut to.values, to.width),
+                    None => set.scatter(&self.input_gradient, add, &mut to.values, to.width, 0),
+                }
             }
+            offset += values.width();
         }
     }
 
@@ -213,7 +238,7 @@ impl BranchShard {
                 *weight = self.weights.values().get(own, input);
             }
         }
-        if let Source::Mixture(alpha) = &mut branch.source {
+        if let Some(alpha) = branch.source.alpha_mut() {
             for (term, share) in alpha.iter_mut().enumerate() {
                 *share = self.share(term);
             }
@@ -228,4 +253,9 @@ impl BranchShard {
     fn dropout<'a>(&self, setup: &'a Setup) -> Option<&'a [f32]> {
         setup.input_dropout_after(*self.layers.end())
     }
+}
+
+/// The share of `layer` in a block's input. The network's own input always counts whole.
+fn share_of(alpha: Option<&Parameter>, layer: usize) -> f32 {
+    layer.checked_sub(1).map_or(1.0, |term| share(alpha, term))
 }

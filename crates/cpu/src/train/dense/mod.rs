@@ -16,9 +16,9 @@ use genboost_boost::engine::{Problem, Steps, Trainer};
 use genboost_boost::network::{Head, Stage};
 
 use self::shard::Shard;
-use super::Setup;
 use super::batch::{Run, Step};
 use super::mailbox::Mailbox;
+use super::setup::Setup;
 use crate::kernels::{InstructionSet, LANES, without_denormals};
 use crate::layer::Layer;
 use crate::team::{in_lockstep, lock};

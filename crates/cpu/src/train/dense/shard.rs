@@ -4,12 +4,13 @@ use genboost_boost::Result;
 use genboost_boost::engine::Problem;
 use genboost_boost::network::{Head, Stage};
 
-use super::stage::{Place, StageShard};
+use super::branch::Place;
+use super::stage::StageShard;
 use crate::kernels::{Combine, Lookahead};
-use crate::train::Setup;
 use crate::train::batch::{Batch, Step};
 use crate::train::head::HeadShard;
 use crate::train::mailbox::Mailbox;
+use crate::train::setup::Setup;
 use crate::wiring::DenseBranch;
 
 /// Aligned so that two shards never write to one cache line.

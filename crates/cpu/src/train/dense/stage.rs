@@ -4,18 +4,11 @@ use std::ops::Range;
 
 use genboost_boost::network::Stage;
 
-use super::branch::BranchShard;
+use super::branch::{BranchShard, Place};
 use crate::kernels::{Combine, Lookahead, Panels};
-use crate::train::Setup;
 use crate::train::batch::{Batch, Step};
+use crate::train::setup::Setup;
 use crate::wiring::DenseBranch;
-
-/// A shard, and a stage counted among the trained ones.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub(super) shard: usize,
-    pub(super) stage: usize,
-}
 
 pub(super) struct StageShard {
     place: Place,

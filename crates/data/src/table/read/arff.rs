@@ -2,11 +2,12 @@
 
 use super::libsvm::check_sparse_cells;
 use super::lines::Lines;
-use super::{Reader, Rows, Text};
+use super::reader::{Reader, Rows, Text};
 use crate::table::contents::Table;
 use crate::table::description::{Description, Format};
-use crate::table::error::{Error, Result, excerpt};
+use crate::table::error::{Error, Result};
 use crate::table::room::check_columns;
+use genboost_learn::words::excerpt;
 
 struct Arff {
     lines: Lines<Text>,

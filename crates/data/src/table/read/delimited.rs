@@ -2,8 +2,8 @@
 
 use super::dialect::{Sample, usual};
 use super::header::{self, Evidence, extent};
+use super::reader::{Expected, Reader, Rows, Text};
 use super::records::{Record, Records};
-use super::{Expected, Reader, Rows, Text};
 use crate::table::contents::Table;
 use crate::table::description::{Description, Format};
 use crate::table::error::{Error, Result};

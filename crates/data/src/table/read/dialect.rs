@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Expected;
+use super::reader::Expected;
 use super::records::Records;
 use crate::table::error::{Error, Result};
 use crate::table::names::Names;

@@ -12,7 +12,7 @@ use crate::table::duration;
 use crate::table::error::{Error, Result};
 use crate::table::warning::Warning;
 
-pub(in crate::table) fn copy_frame(frame: &DataFrame) -> Result<Table> {
+pub(super) fn copy_frame(frame: &DataFrame) -> Result<Table> {
     let columns = frame.columns().iter();
     let columns = columns.map(|column| (column.name().as_str(), !column.dtype().is_nested()));
     let (mut table, kept) = empty_table(columns, Format::Memory)?;

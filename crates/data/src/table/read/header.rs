@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::Expected;
 use super::dialect::{MAX_TITLE_ROWS, usual};
+use super::reader::Expected;
 use crate::table::names::Names;
 use crate::table::number::{self, Number};
 use crate::table::options::ReadOptions;

@@ -1,14 +1,15 @@
 //! LIBSVM's sparse text: `label index:value ...`, where an index that is left out means 0.
 
 use super::lines::Lines;
-use super::{Reader, Rows, Text};
-use crate::table::MAX_SPARSE_CELLS;
+use super::reader::{Reader, Rows, Text};
 use crate::table::cells::Column;
 use crate::table::contents::Table;
 use crate::table::date;
 use crate::table::description::{Description, Format};
-use crate::table::error::{Error, Result, excerpt};
+use crate::table::error::{Error, Result};
+use crate::table::limits::MAX_SPARSE_CELLS;
 use crate::table::room::check_columns;
+use genboost_learn::words::excerpt;
 
 struct Libsvm(Lines<Text>);
 

@@ -2,8 +2,8 @@
 
 use std::io::BufRead;
 
-use crate::table::MAX_ROW_BYTES;
 use crate::table::error::{Error, Result};
+use crate::table::limits::MAX_ROW_BYTES;
 
 pub(super) struct Lines<R> {
     input: R,

@@ -2,6 +2,7 @@
 
 mod arff;
 mod delimited;
+mod detect;
 mod dialect;
 mod frame;
 mod gzip;
@@ -12,261 +13,56 @@ mod numpy;
 mod parquet;
 mod parts;
 mod quoting;
+mod reader;
 mod records;
 mod workbook;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::Path;
-use std::sync::Arc;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use polars::frame::DataFrame;
 
-pub(super) use frame::copy_frame;
-pub(super) use parts::list_parts;
+pub(super) use detect::from_input;
+pub(super) use reader::{Expected, Reader};
 
-use super::MAX_ROW_BYTES;
-use super::cells::Column;
 use super::contents::Table;
-use super::description::Format;
-use super::error::{Error, Result};
+use super::error::Result;
 use super::options::ReadOptions;
-use super::room::{self, Room};
-use gzip::Gzip;
 
-type Input = Box<dyn Read + Send>;
-type Text = Box<dyn BufRead + Send>;
-
-/// What an encoder knows of the columns that a file should have.
-#[derive(Clone, Copy)]
-pub(super) struct Expected<'a> {
-    pub names: &'a [String],
-    pub delimiter: Option<char>,
-    /// Whether training read LIBSVM, where a row may be a label and nothing else.
-    pub libsvm: bool,
-    /// The widths that a file without a header may have, in rising order.
-    pub widths: [usize; 3],
-}
-
-/// A format's way to go on reading.
-trait Rows: Send {
-    /// Adds about `rows` rows to `table`, and none only at the end of the input.
-    fn append(&mut self, table: &mut Table, rows: usize) -> Result<()>;
-}
-
-pub(super) struct Reader {
-    rows: Box<dyn Rows>,
-    /// The latest chunk.
-    pub table: Table,
-}
-
-impl Reader {
-    pub fn from_path(
-        path: &Path,
-        options: &ReadOptions,
-        expected: Option<Expected>,
-    ) -> Result<Self> {
-        match path.is_dir() {
-            true => parts::open(path, options, expected),
-            false => Self::from_file(File::open(path)?, options, expected),
-        }
+impl Table {
+    /// Reads delimited text, LIBSVM, ARFF, Parquet, a workbook or a NumPy array, gzipped or not.
+    /// The content tells which. A folder of [parts](Table::parts) is one table.
+    pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        from_path(path.as_ref(), options, None)?.all()
     }
 
-    fn from_file(
-        mut file: File,
-        options: &ReadOptions,
-        expected: Option<Expected>,
-    ) -> Result<Self> {
-        let (start, metadata) = (peek(&mut file)?, file.metadata()?);
-        if start.starts_with(parquet::SIGNATURE) && metadata.is_file() {
-            let room = room_for(options)?.packed_in(metadata.len());
-            return Ok(parquet::open(move || file.try_clone(), &room)?.with(options, room));
-        }
-        Self::from_input(Box::new(Cursor::new(start).chain(file)), options, expected)
+    /// The files of a table that was saved as a folder, as Spark, Dask and Arrow do, in order.
+    /// Any other folder has none.
+    pub fn parts(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+        parts::list_parts(folder.as_ref())
     }
 
-    pub fn from_input(
-        mut input: Input,
-        options: &ReadOptions,
-        expected: Option<Expected>,
-    ) -> Result<Self> {
-        let mut room = room_for(options)?;
-        let mut start = peek(&mut input)?;
-        let gzip = start.starts_with(gzip::SIGNATURE);
-        if gzip {
-            let packed = room.packed.insert(Arc::default()).clone();
-            input = Box::new(Gzip::new(Cursor::new(start).chain(input), packed));
-            start = peek(&mut input)?;
-        }
-        refuse_other_formats(&start)?;
-        let binary = [
-            parquet::SIGNATURE,
-            numpy::SIGNATURE,
-            workbook::ZIP,
-            workbook::XLS,
-        ];
-        let mut reader = match binary
-            .into_iter()
-            .find(|signature| start.starts_with(signature))
-        {
-            // These are not read from front to back, so a pipe has to be read in full.
-            Some(signature) => {
-                let mut bytes = start;
-                while input.by_ref().take(1 << 20).read_to_end(&mut bytes)? > 0 {
-                    room.check(0, 0, bytes.len())?;
-                }
-                room = room.packed_in(bytes.len() as u64);
-                match signature {
-                    parquet::SIGNATURE => {
-                        let bytes = Arc::<[u8]>::from(bytes);
-                        parquet::open(move || Ok(Cursor::new(bytes.clone())), &room)?
-                    }
-                    numpy::SIGNATURE => numpy::open(&bytes)?,
-                    _ => workbook::open(&bytes, options, expected, &room)?,
-                }
-            }
-            None => {
-                let character_set = options.character_set()?;
-                let decoded = DecodeReaderBytesBuilder::new()
-                    .encoding(character_set)
-                    .bom_override(true)
-                    .utf8_passthru(character_set.is_none())
-                    .strip_bom(true)
-                    .build(Cursor::new(start).chain(input));
-                Self::from_text(decoded, options, expected)?
-            }
-        };
-        reader.table.description.gzip = gzip;
-        Ok(reader.with(options, room))
+    /// As [`Table::read`], from a pipe or from bytes.
+    pub fn from_reader(input: impl Read + Send + 'static, options: &ReadOptions) -> Result<Self> {
+        from_input(Box::new(input), options, None)?.all()
     }
 
-    fn from_text(
-        mut input: impl Read + Send + 'static,
-        options: &ReadOptions,
-        expected: Option<Expected>,
-    ) -> Result<Self> {
-        const STEP: usize = 1 << 18;
-        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
-        let (mut start, mut breaks, mut whole) = (Vec::new(), 0, false);
-        while !whole && breaks < 60 && start.len() < MAX_ROW_BYTES {
-            let read = input.by_ref().take(STEP as u64).read_to_end(&mut start)?;
-            let fresh = &start[start.len() - read..];
-            if fresh.contains(&0) {
-                return Err(Error::Unsupported {
-                    found: "binary, or UTF-16 without a byte-order mark, which needs --encoding utf-16le",
-                });
-            }
-            breaks += fresh.iter().filter(|byte| is_break(byte)).count();
-            whole = read < STEP;
-        }
-        let end = start
-            .iter()
-            .rposition(is_break)
-            .filter(|_| !whole)
-            .unwrap_or(start.len());
-        let sample = start[..end].to_vec();
-        let text = Box::new(BufReader::with_capacity(
-            1 << 16,
-            Cursor::new(start).chain(input),
-        ));
-        if arff::is_arff(&sample) {
-            arff::open(text)
-        } else if options.delimiter.is_none()
-            && libsvm::is_libsvm(&sample)
-                .unwrap_or(expected.is_some_and(|expected| expected.libsvm))
-        {
-            libsvm::open(text, &sample)
-        } else {
-            delimited::open(text, &sample, options, expected)
-        }
-    }
-
-    fn with(mut self, options: &ReadOptions, room: Room) -> Self {
-        (self.table.options, self.table.room) = (options.clone(), room);
-        self
-    }
-
-    /// Replaces the table's rows with the next ones.
-    pub fn advance(&mut self, rows: usize) -> Result<()> {
-        let before = self.table.description.rows;
-        let text = std::mem::take(&mut self.table.text_bytes);
-        self.table.room.passed += room::size(self.table.rows(), self.table.columns.len(), text);
-        self.table.lines.clear();
-        self.table.columns.fill(Column::default());
-        self.rows.append(&mut self.table, rows)?;
-        self.table.learn_notation();
-        self.table.description.rows += before;
-        Ok(())
-    }
-
-    /// Every row, with each column that the file has.
-    pub fn rest(mut self) -> Result<Table> {
-        self.advance(usize::MAX)?;
-        if self.table.rows() == 0 {
-            return Err(Error::NoRows);
-        }
-        Ok(self.table)
-    }
-
-    /// Every row, without the empty and unnamed columns that a spreadsheet leaves at the right.
-    pub fn all(self) -> Result<Table> {
-        let mut table = self.rest()?;
-        if table.description.format == Format::Delimited && !table.description.header {
-            let width = table
-                .columns
-                .iter()
-                .rposition(|column| !column.is_blank())
-                .map_or(0, |last| last + 1);
-            table.columns.truncate(width);
-            table.names.truncate(width);
-            table.description.columns = width;
-        }
+    /// Copies a polars frame. Its text is interpreted as a file's would be.
+    pub fn from_frame(frame: &DataFrame) -> Result<Self> {
+        let mut table = frame::copy_frame(frame)?;
+        table.learn_notation();
         Ok(table)
     }
 }
 
-fn room_for(options: &ReadOptions) -> Result<Room> {
-    options.check()?;
-    Ok(Room {
-        memory: options.memory,
-        ..Room::default()
-    })
-}
-
-fn peek(input: &mut impl Read) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    input.take(16).read_to_end(&mut start)?;
-    Ok(start)
-}
-
-fn refuse_other_formats(start: &[u8]) -> Result<()> {
-    const SIGNATURES: [(&[u8], &str); 17] = [
-        (b"X\n\0\0", "an R object (rds)"),
-        (b"RDX3\n", "an R workspace"),
-        (b"\x80\x04\x95", "a Python pickle"),
-        (b"\x80\x05\x95", "a Python pickle"),
-        (b"\x93NUMPY\x02", "a NumPy array of records"),
-        (b"BZh91AY", "compressed with bzip2, and only gzip is read"),
-        (b"\xfd7zXZ", "compressed with xz, and only gzip is read"),
-        (
-            b"\x28\xb5\x2f\xfd",
-            "compressed with zstd, and only gzip is read",
-        ),
-        (b"%PDF", "a PDF document"),
-        (b"ARROW1", "an Arrow file"),
-        (b"{\"", "JSON"),
-        (b"{\n", "JSON"),
-        (b"[{", "JSON"),
-        (b"[\n", "JSON"),
-        (b"<?xml", "XML"),
-        (b"<!DOCTYPE", "a web page"),
-        (b"<html", "a web page"),
-    ];
-    match SIGNATURES
-        .iter()
-        .find(|(signature, _)| start.starts_with(signature))
-    {
-        Some((_, found)) => Err(Error::Unsupported { found }),
-        None => Ok(()),
+pub(super) fn from_path(
+    path: &Path,
+    options: &ReadOptions,
+    expected: Option<Expected>,
+) -> Result<Reader> {
+    match path.is_dir() {
+        true => parts::open(path, options, expected),
+        false => detect::from_file(File::open(path)?, options, expected),
     }
 }

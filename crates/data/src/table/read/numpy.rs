@@ -4,7 +4,7 @@ use std::io;
 
 use npyz::{Deserialize, NpyFile, Order};
 
-use super::{Reader, Rows};
+use super::reader::{Reader, Rows};
 use crate::table::cells::Column;
 use crate::table::contents::Table;
 use crate::table::description::{Description, Format};

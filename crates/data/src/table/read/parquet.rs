@@ -8,7 +8,7 @@ use polars::io::parquet::metadata::FileMetadataRef;
 use polars::prelude::{ArrowDataType, DataFrame, ParquetReader, PolarsResult, SerReader};
 
 use super::frame::{append_frame, empty_table};
-use super::{Reader, Rows};
+use super::reader::{Reader, Rows};
 use crate::table::contents::Table;
 use crate::table::description::Format;
 use crate::table::error::{Error, Result};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use super::{Expected, Reader, Rows};
+use super::reader::{Expected, Reader, Rows};
 use crate::split_names::split_of;
 use crate::table::contents::Table;
 use crate::table::error::{Error, Result};
@@ -28,7 +28,7 @@ struct Parts {
     done: usize,
 }
 
-pub(in crate::table) fn list_parts(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn list_parts(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     if !collect(folder, 0, &mut files)? {
         return Ok(Vec::new());
@@ -116,7 +116,7 @@ impl Parts {
         self.open = None;
         while let Some(path) = self.files.front() {
             let file = File::open(path).map_err(Error::from);
-            match file.and_then(|file| Reader::from_file(file, &self.options, expected)) {
+            match file.and_then(|file| super::detect::from_file(file, &self.options, expected)) {
                 Err(Error::Empty) => self.files.pop_front(),
                 Err(cause) => return Err(self.in_file(cause)),
                 Ok(reader) => {

@@ -7,7 +7,7 @@ use csv_core::ReadRecordResult;
 use super::lines::Lines;
 use super::quoting::{self, Quoting};
 use crate::table::error::{Error, Result};
-use crate::table::{MAX_CELL_BYTES, MAX_COLUMNS, MAX_ROW_BYTES};
+use crate::table::limits::{MAX_CELL_BYTES, MAX_COLUMNS, MAX_ROW_BYTES};
 
 /// Drives `csv_core` directly: `csv` would buffer a row of any length, and accepts an open quote.
 pub(super) struct Records<R> {

@@ -4,7 +4,8 @@ use std::io::Cursor;
 
 use calamine::{Data, Reader as _, SheetType, SheetVisible, Xls, Xlsx};
 
-use super::{Expected, Reader, delimited};
+use super::delimited;
+use super::reader::{Expected, Reader};
 use crate::table::description::Format;
 use crate::table::duration;
 use crate::table::error::{Error, Result};

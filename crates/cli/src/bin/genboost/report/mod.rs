@@ -28,7 +28,7 @@ pub fn page(
     let short = |path: &Path| input::name(path.file_name().map_or(path, Path::new));
     let title = format!("{} on {}", short(&subject.model), short(&subject.file));
     let title = encode_text(&title);
-    let summary = model.classifier().summary();
+    let summary = model.fitted().summary();
     let about = format!(
         "Scored on {}. Trained by genboost's {} recipe on {}, with {} classes.",
         count(figures.rows, "row"),
@@ -41,7 +41,7 @@ pub fn page(
         .map(|text| format!(r#"<p class="warning">Warning: {text}</p>"#))
         .collect();
     let panels = [
-        plots::learning_curves(model.classifier().curve()),
+        plots::learning_curves(model.fitted().curve()),
         plots::margins(figures),
         plots::calibration(figures),
         importance_section(importance),

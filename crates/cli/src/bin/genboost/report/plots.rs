@@ -2,7 +2,7 @@
 
 use genboost::Evaluation;
 use genboost::chart::{Axis, Chart, Stroke};
-use genboost::recipe::RoundScore;
+use genboost::learn::RoundScore;
 use html_escape::encode_text;
 
 use super::html::section;

@@ -1,0 +1,173 @@
+//! How a model reads the user's rows: by a table's schema, or as images of one shape.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use genboost_data::{ImageFiles, ImageShape, Rendering};
+use genboost_learn::{Dataset, Encoder, Features, Shape, Target};
+use ndarray::ArrayView1;
+use serde::{Deserialize, Serialize};
+
+use crate::compute::default_memory;
+use crate::data::Data;
+use crate::error::{Error, Result};
+use crate::table::{ReadOptions, Roles, Schema, Warning};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Reading {
+    Table(Schema),
+    Images(Pictures),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Pictures {
+    pub shape: ImageShape,
+    pub rendering: Rendering,
+    pub classes: Vec<String>,
+}
+
+/// The rows that have a label.
+#[derive(Clone)]
+pub(crate) struct Labelled {
+    pub features: Features,
+    pub labels: Vec<usize>,
+    pub weights: Option<Vec<f32>>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Reading {
+    /// How to read training rows. Images get a shape of at most `side` pixels each way.
+    pub fn infer(data: &Data, roles: Option<&Roles>, side: usize) -> Result<(Self, Vec<Warning>)> {
+        let files = match (data, roles) {
+            (Data::Table(_), None) => return Err(Error::NoTarget),
+            (Data::Images(_), Some(_)) => return Err(Error::ImagesHaveNoColumns),
+            (Data::Table(table), Some(roles)) => {
+                let (schema, warnings) = Schema::infer(table, roles)?;
+                return Ok((Self::Table(schema), warnings));
+            }
+            (Data::Images(files), None) => files,
+        };
+        let pictures = match files.classes().to_vec() {
+            classes if classes.is_empty() => return Err(Error::NoClasses),
+            classes if classes.len() == 1 => return Err(Error::OneClass(classes)),
+            classes => Pictures {
+                shape: files.working_shape(side)?,
+                rendering: files.rendering(),
+                classes,
+            },
+        };
+        Ok((Self::Images(pictures), Vec::new()))
+    }
+
+    /// Without the columns that `encoder` has no use for.
+    pub fn of_sources(mut self, encoder: &Encoder) -> Self {
+        if let Self::Table(schema) = &mut self {
+            let used =
+                HashSet::<_>::from_iter(encoder.sources().into_iter().map(|source| source.name));
+            schema.retain(|name| used.contains(name));
+        }
+        self
+    }
+
+    pub fn classes(&self) -> &[String] {
+        match self {
+            Self::Table(schema) => schema.classes(),
+            Self::Images(pictures) => &pictures.classes,
+        }
+    }
+
+    /// Reads labelled rows of its own kind.
+    pub fn read(&self, path: &Path, options: &ReadOptions) -> Result<Data> {
+        match self {
+            Self::Table(_) if Data::is_image_folder(path) => {
+                Err(self.refuse("a folder without its parts"))
+            }
+            Self::Table(schema) => Ok(Data::Table(
+                schema.read(path, &options.clone().memory(default_memory()))?,
+            )),
+            Self::Images(_) if path.is_file() => Err(self.refuse("a single file")),
+            Self::Images(_) => Ok(Data::Images(ImageFiles::by_class(path)?)),
+        }
+    }
+
+    /// Every row, and what was odd about them.
+    pub fn features(&self, data: &Data) -> Result<(Features, Vec<Warning>)> {
+        match (self, data) {
+            (Self::Table(schema), Data::Table(table)) => {
+                let (columns, warnings) = schema.columns(table)?;
+                Ok((columns.into(), warnings))
+            }
+            (Self::Images(pictures), Data::Images(files)) => {
+                let pixels = files.read_with(pictures.shape, pictures.rendering)?;
+                Ok((Features::images(pixels, pictures.maps())?, Vec::new()))
+            }
+            _ => Err(self.refuse(data.kind())),
+        }
+    }
+
+    pub fn labelled(&self, data: &Data) -> Result<Labelled> {
+        match (self, data) {
+            (Self::Table(schema), Data::Table(table)) => {
+                let rows = schema.labelled(table)?;
+                Ok(Labelled {
+                    features: rows.columns.into(),
+                    labels: rows.labels,
+                    weights: rows.weights,
+                    warnings: rows.warnings,
+                })
+            }
+            (Self::Images(pictures), Data::Images(files)) => Ok(Labelled {
+                labels: pictures.labels(files)?,
+                features: self.features(data)?.0,
+                weights: None,
+                warnings: Vec::new(),
+            }),
+            _ => Err(self.refuse(data.kind())),
+        }
+    }
+
+    /// Those rows as the estimator takes them, and what was odd about them.
+    pub fn dataset(&self, rows: Labelled) -> Result<(Dataset, Vec<Warning>)> {
+        let mut target = Target::classes(ArrayView1::from(&rows.labels), self.classes().len())?;
+        if let Some(weights) = &rows.weights {
+            target = target.weighted(weights.into())?;
+        }
+        let dataset = Dataset::new(rows.features, target)?.named(self.classes().to_vec())?;
+        Ok((dataset, rows.warnings))
+    }
+
+    fn refuse(&self, got: &'static str) -> Error {
+        let expected = match self {
+            Self::Table(_) => "a table",
+            Self::Images(_) => "a folder of images",
+        };
+        Error::WrongInput { expected, got }
+    }
+}
+
+impl Pictures {
+    pub fn maps(&self) -> Shape {
+        Shape::new(self.shape.height, self.shape.width, self.shape.channels)
+    }
+
+    /// The folder may hold only some of the classes.
+    fn labels(&self, files: &ImageFiles) -> Result<Vec<usize>> {
+        if files.classes().is_empty() {
+            return Err(Error::NoClasses);
+        }
+        let own_class = |name: &String| {
+            let place = self.classes.iter().position(|class| class == name);
+            place.ok_or_else(|| Error::UnknownClass {
+                unknown: name.clone(),
+                known: self.classes.clone(),
+            })
+        };
+        let classes = files
+            .classes()
+            .iter()
+            .map(own_class)
+            .collect::<Result<Vec<_>>>()?;
+        Ok(files.labels().iter().map(|&label| classes[label]).collect())
+    }
+}

@@ -1,0 +1,14 @@
+//! The schema: the type that training found for each column, applied to any table.
+
+mod apply;
+mod codes;
+mod content;
+mod fields;
+mod infer;
+mod matching;
+mod stream;
+
+pub use apply::Labelled;
+pub use fields::Schema;
+pub use infer::Survey;
+pub use stream::Stream;

@@ -1,0 +1,16 @@
+//! What is asked of a classifier afterwards: its figures, its certificate, and what it leans on.
+
+mod baseline;
+mod certify;
+mod evaluate;
+mod evaluation;
+mod giveaways;
+mod importance;
+mod matches;
+
+pub use baseline::Baseline;
+pub use certify::{Certified, LeakCheck};
+pub use evaluation::{CalibrationBin, ClassFigures, Evaluation};
+pub(crate) use giveaways::giveaways;
+pub use importance::{ColumnImportance, Importance};
+pub(crate) use matches::few_repeats;

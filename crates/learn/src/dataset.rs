@@ -1,0 +1,153 @@
+//! Rows to learn from, or to be judged by.
+
+use genboost_boost::error::{check_finite, expect_count};
+use genboost_boost::{Shape, Target, Task, Truth};
+use ndarray::{ArcArray2, Array2};
+use sha2::{Digest, Sha256};
+
+use crate::columns::{Columns, Values};
+use crate::error::{Error, Result};
+
+/// What a model reads.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Features {
+    /// A table.
+    Table(Columns),
+    /// Images, from [`Features::images`].
+    #[non_exhaustive]
+    Images {
+        /// A row for each image.
+        pixels: ArcArray2<f32>,
+        /// How a row folds into one.
+        shape: Shape,
+    },
+}
+
+/// Features, and the right answer for each row.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    pub(crate) features: Features,
+    pub(crate) target: Target,
+    pub(crate) names: Vec<String>,
+}
+
+impl From<Columns> for Features {
+    fn from(columns: Columns) -> Self {
+        Self::Table(columns)
+    }
+}
+
+impl Features {
+    /// Images of one `shape`, with values from 0 to 1.
+    pub fn images(pixels: Array2<f32>, shape: Shape) -> Result<Self> {
+        expect_count("values in an image", shape.values(), pixels.ncols())?;
+        if shape.values() == 0 {
+            return Err(genboost_boost::Error::Empty.into());
+        }
+        check_finite("feature", pixels.view())?;
+        let pixels = pixels.into_shared();
+        Ok(Self::Images { pixels, shape })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Table(columns) => columns.rows(),
+            Self::Images { pixels, .. } => pixels.nrows(),
+        }
+    }
+}
+
+impl Dataset {
+    /// Pairs at least one row with its target. The classes or outputs are named 0, 1 and so on.
+    pub fn new(features: impl Into<Features>, target: Target) -> Result<Self> {
+        let features = features.into();
+        expect_count("targets", features.rows(), target.rows())?;
+        if !target.weights().iter().any(|&weight| weight > 0.0) {
+            return Err(genboost_boost::Error::Empty.into());
+        }
+        let names = (0..target.task().outputs()).map(|output| output.to_string());
+        Ok(Self {
+            names: names.collect(),
+            features,
+            target,
+        })
+    }
+
+    /// Names the classes, or the outputs.
+    pub fn named(self, names: Vec<String>) -> Result<Self> {
+        expect_count("names", self.target.task().outputs(), names.len())?;
+        Ok(Self { names, ..self })
+    }
+
+    /// What a model reads.
+    pub fn features(&self) -> &Features {
+        &self.features
+    }
+
+    /// What it should answer.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// Fails if its classes or outputs have other names than `expected`, or another order. Those
+    /// that are only numbered go by their places.
+    pub(crate) fn check_names(&self, expected: &[String]) -> Result<()> {
+        let are_numbered = |names: &[String]| {
+            (0..)
+                .zip(names)
+                .all(|(place, name)| *name == place.to_string())
+        };
+        let difference = expected.iter().zip(&self.names).find(|(a, b)| a != b);
+        match difference.filter(|_| !are_numbered(expected) && !are_numbered(&self.names)) {
+            Some((expected, got)) => Err(Error::OtherNames {
+                expected: expected.clone(),
+                got: got.clone(),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    /// One hash of everything in it that a fit reads.
+    pub(crate) fn digest(&self) -> String {
+        let mut digest = Sha256::new();
+        match &self.features {
+            Features::Table(columns) => columns.iter().for_each(|(name, values)| {
+                digest.update(format!("{name:?} {}", matches!(values, Values::Times(_))));
+                if let Some(numbers) = values.numbers() {
+                    digest.update(
+                        Vec::from_iter(numbers.iter().map(f64::to_le_bytes)).as_flattened(),
+                    );
+                }
+                if let Some(categories) = values.categories() {
+                    digest.update(format!("{:?} {}", categories.levels, categories.declared));
+                    let codes = categories.codes.iter().map(|code| code.to_le_bytes());
+                    digest.update(Vec::from_iter(codes).as_flattened());
+                }
+            }),
+            Features::Images { pixels, shape } => {
+                digest.update(format!("{}x{}", shape.height, shape.width));
+                for row in pixels.outer_iter() {
+                    digest
+                        .update(Vec::from_iter(row.iter().map(|v| v.to_le_bytes())).as_flattened());
+                }
+            }
+        }
+        digest.update(format!(
+            "{:?} {}",
+            self.names,
+            matches!(self.target.task(), Task::Numbers(_))
+        ));
+        for (row, weight) in self.target.weights().iter().enumerate() {
+            digest.update(weight.to_le_bytes());
+            match self.target.truth(row) {
+                Truth::Class(label) => digest.update((label as u32).to_le_bytes()),
+                Truth::Numbers(numbers) => {
+                    numbers.iter().for_each(|n| digest.update(n.to_le_bytes()))
+                }
+            }
+        }
+        hex::encode(digest.finalize())
+    }
+}

@@ -1,0 +1,308 @@
+//! Rows lined up with an encoder, from which any feature can be read for any of them.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use genboost_trees::{Bins, BinsBuilder};
+use ndarray::{ArcArray2, Array2, ArrayView2, Axis, CowArray, Ix2};
+
+use super::encoder::{Encoder, Encoding, Kind, PERIODS};
+use super::levels::Level;
+use crate::columns::Numbers;
+use crate::dataset::Features;
+use crate::error::{Error, Result};
+use crate::scale::{Nature, Scaler, Scaling};
+
+/// The statistics that some rows read: for a row, a column and a place among its levels' values.
+pub(crate) trait StatisticsByRow: Sync {
+    fn get(&self, row: usize, column: usize, place: usize) -> f64;
+}
+
+#[derive(Clone)]
+pub(crate) struct Encoded {
+    encoder: Arc<Encoder>,
+    rows: usize,
+    /// For each of the encoder's columns.
+    cells: Vec<Cells>,
+    /// For each feature, its column and its place among that column's features.
+    features: Arc<[(usize, usize)]>,
+    pixels: Option<ArcArray2<f32>>,
+}
+
+#[derive(Clone)]
+enum Cells {
+    Numbers(Numbers),
+    Levels(Arc<[Level]>),
+}
+
+impl Cells {
+    fn select(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Numbers(numbers) => Self::Numbers(numbers.of(rows).into()),
+            Self::Levels(levels) => Self::Levels(rows.iter().map(|&row| levels[row]).collect()),
+        }
+    }
+}
+
+impl Encoded {
+    pub(crate) fn new(encoder: &Arc<Encoder>, features: &Features) -> Result<Self> {
+        encoder.check_kind(features)?;
+        let (mut cells, mut places, mut pixels) = (Vec::new(), Vec::new(), None);
+        match features {
+            Features::Images { pixels: all, .. } => pixels = Some(all.clone()),
+            Features::Table(table) => {
+                for (index, column) in encoder.columns.iter().enumerate() {
+                    places.extend((0..encoder.width_of(column)).map(|place| (index, place)));
+                    cells.push(match &column.encoding {
+                        Encoding::Number { .. } => {
+                            Cells::Numbers(column.numbers_in(table)?.clone())
+                        }
+                        Encoding::Levels(levels) => {
+                            let categories = column.categories_in(table)?;
+                            let known = levels.look_up(categories);
+                            Cells::Levels(
+                                categories
+                                    .codes
+                                    .iter()
+                                    .map(|&code| known[code as usize])
+                                    .collect(),
+                            )
+                        }
+                    });
+                }
+            }
+        }
+        Ok(Self {
+            encoder: encoder.clone(),
+            rows: features.rows(),
+            cells,
+            features: places.into(),
+            pixels,
+        })
+    }
+
+    pub(crate) fn encoder(&self) -> &Arc<Encoder> {
+        &self.encoder
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        let cells = self.cells.iter().map(|cells| match cells {
+            Cells::Numbers(numbers) => numbers.bytes(),
+            Cells::Levels(levels) => size_of_val(&**levels),
+        });
+        let pixels = self.pixels.as_ref().map_or(0, |pixels| pixels.len());
+        (cells.sum::<usize>() + pixels * size_of::<f32>()) as u64
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            rows: rows.len(),
+            cells: self.cells.iter().map(|cells| cells.select(rows)).collect(),
+            pixels: (self.pixels.as_ref()).map(|pixels| pixels.select(Axis(0), rows).into_shared()),
+            ..self.clone()
+        }
+    }
+
+    /// Adds the rows of `other`, which has the same encoder.
+    pub(crate) fn append(&mut self, other: &Self) -> Result<()> {
+        self.rows += other.rows;
+        for pair in self.cells.iter_mut().zip(&other.cells) {
+            match pair {
+                (Cells::Numbers(own), Cells::Numbers(more)) => {
+                    *own = own.iter().chain(more.iter()).collect()
+                }
+                (Cells::Levels(own), Cells::Levels(more)) => *own = [&**own, more].concat().into(),
+                _ => {}
+            }
+        }
+        if let Some((own, more)) = self.pixels.take().zip(other.pixels.as_ref()) {
+            let mut all = own.into_owned();
+            (all.append(Axis(0), more.view()))
+                .map_err(|error| Error::Boost(genboost_boost::Error::Engine(error.into())))?;
+            self.pixels = Some(all.into_shared());
+        }
+        Ok(())
+    }
+
+    /// A copy in which the column of this name has its rows in another `order`.
+    pub(crate) fn with_reordered(&self, name: &str, order: &[usize]) -> Self {
+        let mut copy = self.clone();
+        for (cells, column) in copy.cells.iter_mut().zip(&self.encoder.columns) {
+            if column.name == name {
+                *cells = cells.select(order);
+            }
+        }
+        copy
+    }
+
+    /// For each column in use, its name, its kind, and a number for each of `rows` that tells its
+    /// values apart: for codes, their level. A missing or unknown value has an infinite one.
+    pub(crate) fn keys<'a>(
+        &'a self,
+        rows: &'a [usize],
+    ) -> impl Iterator<Item = (&'a str, Kind, Vec<f64>)> {
+        let mut end = 0;
+        (self.encoder.columns.chunk_by(|a, b| a.name == b.name)).map(move |columns| {
+            end += columns.len();
+            let key = |&row: &usize| match &self.cells[end - columns.len()] {
+                Cells::Numbers(numbers) => numbers.get(row).min(f64::INFINITY),
+                Cells::Levels(levels) => levels[row].map_or(f64::INFINITY, f64::from),
+            };
+            (
+                &*columns[0].name,
+                columns[0].kind(),
+                rows.iter().map(key).collect(),
+            )
+        })
+    }
+
+    /// Whether no two of `rows` differ.
+    pub(crate) fn are_all_alike(&self, rows: &[usize]) -> bool {
+        match &self.pixels {
+            Some(pixels) => rows
+                .iter()
+                .all(|&row| pixels.row(row) == pixels.row(rows[0])),
+            None => self.cells.is_empty(),
+        }
+    }
+
+    /// The level of each row in a column of categories.
+    pub(super) fn levels(&self, column: usize) -> &[Level] {
+        match &self.cells[column] {
+            Cells::Levels(levels) => levels,
+            Cells::Numbers(_) => &[],
+        }
+    }
+
+    pub(crate) fn fit_scaler(&self, scaling: Scaling, rows: &[usize]) -> Result<Scaler> {
+        let nature =
+            |&(column, place): &(usize, usize)| match &self.encoder.columns[column].encoding {
+                Encoding::Number { .. } if place == 0 => Nature::Measured,
+                Encoding::Levels(levels) if place > levels.indicators() => Nature::Statistic,
+                _ => Nature::Derived,
+            };
+        let natures = Vec::from_iter(self.features.iter().map(nature));
+        scaling.fit_features(&natures, rows, |feature, rows| {
+            let (column, mut values) = (self.features[feature].0, vec![0.0; rows.len()]);
+            let (Nature::Measured, Cells::Numbers(numbers)) =
+                (natures[feature], &self.cells[column])
+            else {
+                self.read(feature, rows, None, &mut values);
+                return values;
+            };
+            // A scale shows single values, so it must not see codes that are too rare to store.
+            let columns = &self.encoder.columns;
+            let is_code = column > 0 && columns[column - 1].name == columns[column].name;
+            let levels = if is_code {
+                self.levels(column - 1)
+            } else {
+                &[]
+            };
+            let is_public = |&&row: &&usize| levels.get(row).is_none_or(Option::is_some);
+            rows.iter()
+                .filter(is_public)
+                .map(|&row| numbers.get(row))
+                .collect()
+        })
+    }
+
+    /// What a member reads of `rows`, which ascend. Images have no scaler.
+    pub(crate) fn inputs(
+        &self,
+        scaler: Option<&Scaler>,
+        statistics: &dyn StatisticsByRow,
+        rows: &[usize],
+    ) -> CowArray<'_, f32, Ix2> {
+        match (&self.pixels, scaler) {
+            (Some(pixels), _) => match rows {
+                [first, .., last] if last - first + 1 == rows.len() => {
+                    ArrayView2::slice_move(pixels.view(), ndarray::s![*first..=*last, ..]).into()
+                }
+                _ => pixels.select(Axis(0), rows).into(),
+            },
+            (None, Some(scaler)) => {
+                CowArray::from(scaler.apply(rows.len(), |feature, part, values| {
+                    self.read(feature, &rows[part], Some(statistics), values);
+                }))
+            }
+            (None, None) => Array2::zeros((rows.len(), 0)).into(),
+        }
+    }
+
+    /// The bins of every row, placed by the `training` rows. The scaler has one output for each input.
+    pub(crate) fn bins(
+        &self,
+        scaler: &Scaler,
+        statistics: &dyn StatisticsByRow,
+        training: &[usize],
+        bins: usize,
+    ) -> Result<Bins> {
+        let (all, mut values) = (Vec::from_iter(0..self.rows), vec![0.0; self.rows]);
+        let mut builder = BinsBuilder::new(self.rows, training, bins)?;
+        for input in scaler.inputs() {
+            self.read(input.feature, &all, Some(statistics), &mut values);
+            builder.push(&Vec::from_iter(
+                values.iter().map(|&value| input.scale.apply(value) as f32),
+            ))?;
+        }
+        Ok(builder.finish())
+    }
+
+    /// Writes one feature of each of `rows`.
+    fn read(
+        &self,
+        feature: usize,
+        rows: &[usize],
+        statistics: Option<&dyn StatisticsByRow>,
+        values: &mut [f64],
+    ) {
+        fn fill(values: &mut [f64], rows: &[usize], of: impl Fn(usize) -> f64) {
+            values
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(value, &row)| *value = of(row));
+        }
+        let (column, place) = self.features[feature];
+        match (&self.encoder.columns[column].encoding, &self.cells[column]) {
+            (
+                &Encoding::Number {
+                    fill: usual, flag, ..
+                },
+                Cells::Numbers(numbers),
+            ) => {
+                let or = |value: f64, instead: f64| if value.is_nan() { instead } else { value };
+                match place.checked_sub(1 + usize::from(flag)) {
+                    None if place == 0 => fill(values, rows, |row| or(numbers.get(row), usual)),
+                    None => fill(values, rows, |row| numbers.get(row).is_nan().into()),
+                    Some(wave) => fill(values, rows, |row| {
+                        let (sine, cosine) =
+                            (TAU * (numbers.get(row) / PERIODS[wave / 2]).fract()).sin_cos();
+                        or([sine, cosine][wave % 2], 0.0)
+                    }),
+                }
+            }
+            (Encoding::Levels(stored), Cells::Levels(levels)) => {
+                let level = |row: usize| levels[row].map(usize::from);
+                match place.checked_sub(stored.indicators()) {
+                    // An unknown level counts as a rare one, if there are any.
+                    None => fill(values, rows, |row| {
+                        (level(row).unwrap_or(usize::MAX).min(stored.one_hot) == place).into()
+                    }),
+                    Some(0) => fill(values, rows, |row| {
+                        level(row).map_or(0.0, |level| stored.frequencies[level].into())
+                    }),
+                    Some(statistic) => fill(values, rows, |row| {
+                        let place = |level| level * self.encoder.statistics + statistic - 1;
+                        (level(row).zip(statistics))
+                            .map_or(0.0, |(level, of)| of.get(row, column, place(level)))
+                    }),
+                }
+            }
+            _ => values.fill(0.0),
+        }
+    }
+}

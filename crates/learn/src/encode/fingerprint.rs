@@ -1,0 +1,103 @@
+//! A short hash of a row and its answer, the same whatever the file's format, column order or
+//! spelling of numbers, and on every platform. Files store these hashes, so they must never change.
+
+use genboost_boost::Truth;
+use ndarray::ArrayView1;
+use sha2::{Digest, Sha256};
+
+use super::encoder::{Encoder, Encoding};
+use crate::dataset::{Dataset, Features};
+use crate::error::Result;
+
+impl Encoder {
+    /// A hash of each row's cells in the columns that it reads, or of each image.
+    pub fn hashes(&self, features: &Features) -> Result<Vec<u64>> {
+        self.check_kind(features)?;
+        let table = match features {
+            Features::Images { pixels, .. } => {
+                return Ok(pixels.outer_iter().map(of_image).collect());
+            }
+            Features::Table(table) => table,
+        };
+        let mut hashes = vec![0; table.rows()];
+        for column in &self.columns {
+            let mut add = |values: &mut dyn Iterator<Item = u64>| {
+                hashes
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(hash, value)| *hash = mix(*hash, value));
+            };
+            match &column.encoding {
+                Encoding::Number { cycles: 0, .. } => {
+                    add(&mut column.numbers_in(table)?.iter().map(number_bits))
+                }
+                Encoding::Number { .. } => {
+                    let seconds = |days: f64| (days * 86_400.0).round() as i64 as u64;
+                    add(&mut column.numbers_in(table)?.iter().map(seconds));
+                }
+                Encoding::Levels(stored) => {
+                    let categories = column.categories_in(table)?;
+                    let of_level = |(own, known): (&String, Option<u16>)| {
+                        let known =
+                            known.and_then(|level| stored.levels[usize::from(level)].as_ref());
+                        known
+                            .unwrap_or(own)
+                            .bytes()
+                            .fold(0, |hash, byte| mix(hash, byte.into()))
+                    };
+                    let levels = Vec::from_iter(
+                        categories
+                            .levels
+                            .iter()
+                            .zip(stored.look_up(categories))
+                            .map(of_level),
+                    );
+                    add(&mut categories.codes.iter().map(|&code| levels[code as usize]));
+                }
+            }
+        }
+        Ok(hashes)
+    }
+
+    /// The same with the answer of each row of a table.
+    pub fn fingerprints(&self, dataset: &Dataset) -> Result<Vec<u64>> {
+        let mut hashes = self.hashes(&dataset.features)?;
+        for (row, hash) in hashes
+            .iter_mut()
+            .enumerate()
+            .filter(|_| self.image().is_none())
+        {
+            *hash = match dataset.target.truth(row) {
+                Truth::Class(label) => mix(*hash, label as u64),
+                Truth::Numbers(numbers) => (numbers.iter())
+                    .fold(*hash, |hash, &number| mix(hash, number_bits(number.into()))),
+            };
+        }
+        Ok(hashes)
+    }
+}
+
+/// Rounding to bytes hides the last bits, in which two machines' resizing may differ.
+fn of_image(pixels: ArrayView1<f32>) -> u64 {
+    let bytes = Vec::from_iter(pixels.iter().map(|value| (value * 255.0).round() as u8));
+    (Sha256::digest(bytes).iter().take(8)).fold(0, |hash, &byte| hash << 8 | u64::from(byte))
+}
+
+/// Fractions count in single precision, which survives a spreadsheet's 15 digits and Parquet's floats.
+fn number_bits(value: f64) -> u64 {
+    if value.is_nan() {
+        u64::MAX
+    } else if value as i64 as f64 == value {
+        (value + 0.0).to_bits()
+    } else {
+        f64::from(value as f32).to_bits()
+    }
+}
+
+/// SplitMix64's finaliser.
+fn mix(hash: u64, value: u64) -> u64 {
+    let mut x = (hash ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ (x >> 31)
+}

@@ -1,0 +1,235 @@
+//! A fit under way.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::choice::Choice;
+use super::early_stopping::{Candidate, prune};
+use super::pool::Pool;
+use crate::assess::Baseline;
+use crate::checkpoint::Checkpoint;
+use crate::encode::Encoder;
+use crate::error::Result;
+use crate::loss::{self, Loss};
+use crate::model::{Header, Model, Part};
+use crate::monitor::Monitor;
+use crate::recipe::Family;
+use crate::split;
+use crate::summary::RoundScore;
+use crate::training_rows::{TrainedOn, TrainingRows};
+
+/// The values in the sample of training rows that stands in for held-out ones.
+const SAMPLE_VALUES: usize = 1 << 18;
+
+/// A fit under way, from [`Estimator::start`](crate::Estimator::start). Whoever holds it decides
+/// when to take a step, to save it, and to end it.
+///
+/// ```
+/// # use genboost_learn::{Dataset, Estimator, Model, Result};
+/// fn fit_and_save(dataset: Dataset) -> Result<Model> {
+///     let mut fitting = Estimator::default().start(dataset)?;
+///     while fitting.step(&mut ())? {
+///         fitting.checkpoint().save("fit.checkpoint")?;
+///     }
+///     fitting.finish()
+/// }
+/// ```
+pub struct Fitting {
+    pool: Pool,
+    candidates: Vec<Candidate>,
+    is_blend: bool,
+    /// Made once no family grows.
+    choice: Option<Choice>,
+    is_refitted: bool,
+    curve: Vec<RoundScore>,
+    facts: Facts,
+}
+
+/// What the start of a fit found out.
+pub(super) struct Facts {
+    pub(super) names: Vec<String>,
+    pub(super) loss: Loss,
+    /// The rows that some member may train on.
+    pub(super) fitted: Vec<usize>,
+    pub(super) given_rows: usize,
+    pub(super) training_rows: Arc<TrainingRows>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl fmt::Debug for Fitting {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = out.debug_struct("Fitting");
+        shown.field("curve", &self.curve).finish_non_exhaustive()
+    }
+}
+
+impl Fitting {
+    pub(super) fn new(pool: Pool, families: Vec<Family>, is_blend: bool, facts: Facts) -> Self {
+        Self {
+            pool,
+            candidates: families.into_iter().map(Candidate::new).collect(),
+            is_blend,
+            choice: None,
+            is_refitted: false,
+            curve: Vec::new(),
+            facts,
+        }
+    }
+
+    /// The columns that the model will read.
+    pub fn encoder(&self) -> &Encoder {
+        &self.pool.trained.encoder
+    }
+
+    /// What looks wrong with the rows.
+    pub fn warnings(&self) -> &[String] {
+        &self.facts.warnings
+    }
+
+    /// Every whole round so far.
+    pub fn checkpoint(&self) -> Checkpoint {
+        self.pool.trained.whole_rounds()
+    }
+
+    /// Grows each family that has not stopped: a network by one round, and trees by a few. Once
+    /// none is left, a last step trains the members on all rows. Tells whether another step follows.
+    pub fn step(&mut self, monitor: &mut dyn Monitor) -> Result<bool> {
+        if self.is_refitted {
+            return Ok(false);
+        }
+        let outcome = match self.candidates.iter().any(|candidate| candidate.growing) {
+            true => self.grow(monitor),
+            false => self.refit(monitor),
+        };
+        // The members may be anywhere in their rounds, so the fit can only be finished.
+        outcome.inspect_err(|_| self.pool.workers.stop())?;
+        Ok(!self.is_refitted && !self.pool.workers.has_stopped())
+    }
+
+    fn grow(&mut self, monitor: &mut dyn Monitor) -> Result<()> {
+        let Self {
+            pool, candidates, ..
+        } = self;
+        let growing = candidates.iter().filter(|candidate| candidate.growing);
+        pool.grow(
+            &Vec::from_iter(growing.map(|candidate| candidate.next_order(pool))),
+            monitor,
+        )?;
+        for candidate in candidates.iter_mut().filter(|candidate| candidate.growing) {
+            let points = candidate.advance(pool);
+            if self.is_blend {
+                self.curve.extend(points);
+                candidate.validate(pool)?;
+            }
+        }
+        if self.is_blend {
+            prune(
+                candidates,
+                self.facts.fitted.len(),
+                pool.trained.options.rounds.is_some(),
+            );
+            let stopped = candidates.iter().filter(|candidate| !candidate.growing);
+            stopped.for_each(|candidate| pool.retire(&candidate.family));
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self) -> Result<Choice> {
+        let choice = match (self.choice.take(), &self.candidates[..]) {
+            (Some(choice), _) => choice,
+            (None, [lone]) if !self.is_blend => {
+                let all = self.pool.order(&lone.family, lone.family.rounds);
+                self.curve = all.curve(&self.pool.trained);
+                Choice::of_one(&lone.family, &mut self.pool)?
+            }
+            (None, candidates) => Choice::of_blend(candidates, &self.pool)?,
+        };
+        (self.candidates.iter()).for_each(|candidate| self.pool.retire(&candidate.family));
+        Ok(choice)
+    }
+
+    fn refit(&mut self, monitor: &mut dyn Monitor) -> Result<()> {
+        let choice = self.choose()?;
+        let families = &self.choice.insert(choice).families;
+        let orders = Vec::from_iter(families.iter().map(|chosen| chosen.refit(&self.pool)));
+        self.pool.grow(&orders, monitor)?;
+        let finished = orders
+            .iter()
+            .filter(|order| order.done_by_all(&self.pool.trained) == order.rounds);
+        (self.curve).extend(finished.flat_map(|order| order.curve(&self.pool.trained)));
+        self.is_refitted = true;
+        Ok(())
+    }
+
+    /// The model of what has been trained. Before the last step it counts as cut short.
+    pub fn finish(mut self) -> Result<Model> {
+        let Choice { families, held_out } = self.choose()?;
+        let Self { pool, facts, .. } = &self;
+        let (rows, trained) = (pool.rows(), &pool.trained);
+        let parts = Vec::from_iter(families.iter().map(|chosen| chosen.part(pool)));
+        let is_read = |form: &_| {
+            parts
+                .iter()
+                .any(|part| part.header.form.as_ref() == Some(form))
+        };
+        let numbers = parts
+            .iter()
+            .flat_map(|Part { members, .. }| members)
+            .map(|(number, _)| number + 1);
+        let folds_read = numbers.max().filter(|_| trained.encoder.has_statistics());
+        let mut scalers = trained.scalers.clone();
+        scalers.retain(|form, _| is_read(form));
+        let mut model = Model {
+            header: Header {
+                options: trained.options.clone(),
+                origin: trained.origin.clone(),
+                loss: facts.loss.clone(),
+                names: facts.names.clone(),
+                rows: facts.fitted.len(),
+                constant_scores: loss::constant_scores(&rows.target.select(&facts.fitted)),
+                held_out_rows: 0,
+                validation: None,
+                baseline: None,
+                cut_short: !self.is_refitted || pool.workers.has_stopped(),
+                curve: self.curve.clone(),
+            },
+            encoder: trained.encoder.clone(),
+            scalers,
+            statistics: (rows.statistics.iter().take(folds_read.unwrap_or(0)))
+                .map(|fold| fold.whole.clone())
+                .collect(),
+            parts,
+            trained_on: TrainedOn::Held(facts.training_rows.clone()),
+            evaluator: pool.workers.resources.engine.clone(),
+        };
+
+        let scored = |some: Vec<usize>| {
+            model
+                .scores_of(&rows.encoded, &some)
+                .map(|scores| (scores, some))
+        };
+        // No member trained on given rows, so the whole model can be judged by them.
+        let held_out = match facts.given_rows {
+            0 => held_out,
+            _ => Some(scored(rows.fold(0).held_out.clone())?),
+        };
+        let is_held_out = held_out.is_some();
+        let (scores, judged) = held_out.map_or_else(|| scored(self.training_sample()), Ok)?;
+        let target = rows.target.select(&judged);
+        model.header.baseline = Baseline::of_scores(scores.view(), &target);
+        if is_held_out {
+            model.header.validation = Some(loss::score(scores.view(), &target)?);
+            model.header.held_out_rows = judged.len();
+        }
+        Ok(model)
+    }
+
+    fn training_sample(&self) -> Vec<usize> {
+        let (fitted, wanted) = (
+            &self.facts.fitted,
+            (SAMPLE_VALUES / self.encoder().width().max(1)).max(128),
+        );
+        let places = split::sample(&vec![0; fitted.len()], wanted, 0);
+        places.into_iter().map(|place| fitted[place]).collect()
+    }
+}

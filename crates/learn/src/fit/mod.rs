@@ -1,0 +1,16 @@
+//! A fit: from an [`Estimator`] and a dataset, step by step, to a model.
+
+mod choice;
+mod early_stopping;
+mod estimator;
+mod fitting;
+mod forest_trainer;
+mod pool;
+mod resources;
+mod rows;
+mod start;
+mod trainer;
+mod workers;
+
+pub use estimator::{Estimator, Validation};
+pub use fitting::Fitting;

@@ -1,0 +1,250 @@
+//! The members of a fit: those trained so far, and the states of those that may go on.
+//!
+//! A fit is a fixed sequence of orders to grow members, and of decisions that read only the rounds
+//! ordered so far. One that starts from a checkpoint so makes the same decisions, and finds part
+//! of the training done.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use genboost_boost::{Error, Score};
+use ndarray::{Array2, Axis};
+
+use super::resources::Resources;
+use super::rows::Rows;
+use super::trainer::{Assignment, Event, Trainer};
+use super::workers::Workers;
+use crate::checkpoint::Checkpoint;
+use crate::error::Result;
+use crate::member::{Key, Member};
+use crate::monitor::{Monitor, Status};
+use crate::recipe::{Family, Learner};
+use crate::summary::RoundScore;
+use crate::{blend, loss};
+
+pub(super) struct Pool {
+    pub(super) workers: Workers,
+    pub(super) trained: Checkpoint,
+    paused: BTreeMap<Key, Trainer>,
+}
+
+/// The order to bring some of a family's members up to so many `rounds`.
+pub(super) struct Order<'a> {
+    pub(super) family: &'a Family,
+    pub(super) members: Range<usize>,
+    pub(super) rounds: usize,
+}
+
+/// How a family does on the held-out rows at some round.
+pub(super) struct Validated {
+    pub(super) rounds: usize,
+    /// The inverse temperature.
+    pub(super) factor: f32,
+    /// Calibrated, for these of the fit's rows.
+    pub(super) scores: Array2<f32>,
+    pub(super) rows: Vec<usize>,
+    pub(super) score: Score,
+}
+
+impl Order<'_> {
+    fn members_in<'c>(
+        &self,
+        trained: &'c Checkpoint,
+    ) -> impl Iterator<Item = Option<&'c Arc<Member>>> {
+        (self.members.clone())
+            .map(|number| trained.members.get(&Key::new(self.family.name, number)))
+    }
+
+    /// The rounds of these that a member has done. One that has converged has done all.
+    pub(super) fn done_by(&self, member: Option<&Arc<Member>>) -> usize {
+        match (&self.family.learner, member.map(|member| &**member)) {
+            (Learner::Trees(settings), Some(Member::Trees(forest)))
+                if forest.has_converged(settings.patience) =>
+            {
+                self.rounds
+            }
+            (_, member) => member.map_or(0, Member::whole_rounds).min(self.rounds),
+        }
+    }
+
+    pub(super) fn done_by_all(&self, trained: &Checkpoint) -> usize {
+        self.members_in(trained)
+            .map(|member| self.done_by(member))
+            .min()
+            .unwrap_or(0)
+    }
+
+    /// The learning curve of its members from round 1, as far as any of them has come.
+    pub(super) fn curve(&self, trained: &Checkpoint) -> Vec<RoundScore> {
+        let members = Vec::from_iter(self.members_in(trained).flatten());
+        let point = |round: usize| {
+            let (train, validation): (Vec<_>, Vec<_>) =
+                members.iter().map(|member| member.report(round)).unzip();
+            Some(RoundScore {
+                family: self.family.name.to_owned(),
+                round: self.family.blocks(round),
+                refit: self.members.start > 0,
+                train: Score::mean(&train)?,
+                validation: Option::<Vec<_>>::from_iter(validation)
+                    .and_then(|scores| Score::mean(&scores)),
+            })
+        };
+        let last = members.iter().map(|member| member.rounds()).max();
+        (1..=last.unwrap_or(0).min(self.rounds))
+            .filter_map(point)
+            .collect()
+    }
+}
+
+impl Pool {
+    pub(super) fn new(rows: Rows, resources: Resources, trained: Checkpoint) -> Self {
+        let stopped = AtomicBool::new(false);
+        Self {
+            workers: Workers {
+                rows,
+                resources,
+                stopped,
+            },
+            trained,
+            paused: BTreeMap::new(),
+        }
+    }
+
+    pub(super) fn rows(&self) -> &Rows {
+        &self.workers.rows
+    }
+
+    /// The order for a family's first members.
+    pub(super) fn order<'f>(&self, family: &'f Family, rounds: usize) -> Order<'f> {
+        let members = 0..self.rows().first_members;
+        Order {
+            family,
+            members,
+            rounds,
+        }
+    }
+
+    pub(super) fn member(&self, family: &Family, number: usize) -> Option<&Arc<Member>> {
+        self.trained.members.get(&Key::new(family.name, number))
+    }
+
+    /// Frees the states of a family that will grow no further.
+    pub(super) fn retire(&mut self, family: &Family) {
+        self.paused.retain(|key, _| key.family != family.name);
+    }
+
+    /// Carries out the orders, as far as time allows.
+    pub(super) fn grow(&mut self, orders: &[Order], monitor: &mut dyn Monitor) -> Result<()> {
+        let (mut owners, mut assignments) = (Vec::new(), Vec::new());
+        for order @ &Order { family, rounds, .. } in orders {
+            for (number, so_far) in order.members.clone().zip(order.members_in(&self.trained)) {
+                if order.done_by(so_far) < rounds {
+                    let name: u64 = family.name.bytes().map(u64::from).sum();
+                    owners.push((order, Key::new(family.name, number)));
+                    assignments.push(Assignment {
+                        family,
+                        number,
+                        // The first member of all has the user's own seed.
+                        seed: (self.trained.options.seed)
+                            .wrapping_add((number as u64 * name) << 32),
+                        rounds,
+                        so_far: so_far.cloned(),
+                        trainer: self.paused.remove(&Key::new(family.name, number)),
+                    });
+                }
+            }
+        }
+        let Self {
+            workers,
+            trained,
+            paused,
+        } = self;
+        if assignments.is_empty() || (workers.has_stopped() && !trained.members.is_empty()) {
+            return Ok(());
+        }
+        let mut shares = vec![0.0; assignments.len()];
+        workers.run(assignments, |index, event| {
+            let (order, key) = &owners[index];
+            match event {
+                Event::Progress(round, share) => {
+                    shares[index] = share;
+                    let status = Status {
+                        family: key.family.clone(),
+                        round: order.family.blocks(round),
+                        share_done: shares.iter().sum::<f64>() / shares.len() as f64,
+                    };
+                    if monitor.progress(&status).is_break() {
+                        workers.stop();
+                    }
+                }
+                Event::Paused(trainer) => drop(paused.insert(key.clone(), *trainer)),
+                Event::Grown(member) => {
+                    let before = order.done_by_all(trained);
+                    trained.members.insert(key.clone(), member);
+                    let after = order.done_by_all(trained);
+                    if after > before || order.members.start > 0 {
+                        monitor.checkpoint(&trained.whole_rounds())?;
+                    }
+                    if let Some(point) = order
+                        .curve(trained)
+                        .iter()
+                        .take(after)
+                        .next_back()
+                        .filter(|_| after > before)
+                    {
+                        monitor.round_finished(point);
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Scores each fold's held-out rows with its member, which must exist, and calibrates them.
+    /// With a `stride` above 1, only that part of the rows is scored.
+    pub(super) fn validate(
+        &mut self,
+        family: &Family,
+        rounds: usize,
+        stride: usize,
+    ) -> Result<Validated> {
+        let Workers {
+            rows, resources, ..
+        } = &self.workers;
+        let (mut scores, mut scored) =
+            (Array2::zeros((0, rows.target.task().outputs())), Vec::new());
+        for number in 0..rows.first_members {
+            let (key, held_out) = (Key::new(family.name, number), &rows.fold(number).held_out);
+            let held_out = Vec::from_iter(held_out.iter().copied().step_by(stride));
+            let part = match self.paused.get_mut(&key) {
+                Some(Trainer::Network(boosting))
+                    if stride == 1 && boosting.model().reports().len() == rounds =>
+                {
+                    boosting.validation_scores(rounds)?
+                }
+                _ => {
+                    let member = self.trained.members.get(&key).ok_or(Error::Empty)?;
+                    member.scores(
+                        &*resources.engine,
+                        rows.inputs(family, number, &held_out).view(),
+                        rounds,
+                    )?
+                }
+            };
+            (scores.append(Axis(0), part.view())).map_err(|error| Error::Engine(error.into()))?;
+            scored.extend(held_out);
+        }
+        let target = rows.target.select(&scored);
+        let factor = blend::calibrate(scores.view(), &target)?;
+        scores *= factor;
+        Ok(Validated {
+            rounds,
+            factor,
+            score: loss::score(scores.view(), &target)?,
+            scores,
+            rows: scored,
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! The engines, threads and memory of a fit, and how its members share them.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use genboost_boost::{Booster, Engine, Error, Memory, Shape};
+use genboost_cpu::CpuEngine;
+use genboost_trees::Bins;
+
+use super::estimator::Estimator;
+use crate::error::Result;
+use crate::recipe::{Family, Learner, Size, has_forests, is_blend, network_families};
+
+pub(super) struct Resources {
+    /// Evaluates, with all threads.
+    pub(super) engine: Arc<dyn Engine>,
+    /// Trains one network.
+    pub(super) member_engine: Arc<dyn Engine>,
+    pub(super) deadline: Option<Instant>,
+    /// Whether a member that waits for its next round keeps its features. Otherwise it starts from
+    /// its weights again.
+    pub(super) keeps_state: bool,
+    threads: usize,
+    networks_side_by_side: bool,
+    /// What the rows and their bins leave to the members.
+    memory: u64,
+    /// What the neediest network and a sum of trees each need at least.
+    least_for_network: u64,
+    least_for_trees: u64,
+}
+
+impl Resources {
+    /// Refuses a fit that the memory may not carry to its end, with an amount that will. The rows
+    /// take `row_bytes`, and trees need so many `sets_of_bins`.
+    pub(super) fn new(
+        estimator: &Estimator,
+        size: &Size,
+        row_bytes: u64,
+        sets_of_bins: usize,
+    ) -> Result<Self> {
+        let Estimator {
+            options, threads, ..
+        } = estimator;
+        let on_cpu = |threads| -> Arc<dyn Engine> { Arc::new(CpuEngine::new(threads)) };
+        let engine = (estimator.engine.clone()).unwrap_or_else(|| on_cpu(*threads));
+        let networks_side_by_side = estimator.engine.is_none() && is_blend(size, options);
+        let (rows, has_forests) = (
+            size.rows + size.given_rows,
+            u64::from(has_forests(size, options)),
+        );
+
+        let needs = network_families(size, options)
+            .iter()
+            .map(|family| need(family, size, &engine))
+            .collect::<Result<Vec<_>>>()?;
+        let least_for_network = needs.iter().map(|need| need.least).max().unwrap_or(0);
+        // The sums, their two derivatives, and a histogram's worth of each row.
+        let least_for_trees = has_forests * rows as u64 * (16 * size.task.outputs() as u64 + 80);
+        let bins =
+            Bins::most_bytes(rows, size.features).saturating_mul(has_forests * sets_of_bins as u64);
+        let shared = row_bytes.saturating_add(bins);
+        // Members can take turns, so the largest decides.
+        let (needed, limit) = (
+            shared.saturating_add(least_for_network.max(least_for_trees)),
+            estimator.memory,
+        );
+        if needed > limit {
+            return Err(Error::Memory { needed, limit }.into());
+        }
+
+        let for_a_fold = needs
+            .iter()
+            .map(|need| need.most)
+            .fold(2 * least_for_trees, u64::saturating_add);
+        let room = (limit - shared).min(engine.device_memory().unwrap_or(u64::MAX));
+        Ok(Self {
+            member_engine: if networks_side_by_side {
+                on_cpu(1)
+            } else {
+                engine.clone()
+            },
+            engine,
+            deadline: None,
+            keeps_state: !is_blend(size, options)
+                || for_a_fold.saturating_mul(size.folds as u64) <= room,
+            threads: *threads,
+            networks_side_by_side,
+            memory: limit - shared,
+            least_for_network,
+            least_for_trees,
+        })
+    }
+
+    /// How many members of these families to train at once, and the memory for each.
+    pub(super) fn share<'f>(
+        &self,
+        members: impl ExactSizeIterator<Item = &'f Family>,
+    ) -> (usize, u64) {
+        let (count, mut members) = (members.len(), members);
+        let (threads, least) = match members.any(|family| !family.is_trees()) {
+            true if !self.networks_side_by_side => (1, self.least_for_network),
+            true => (
+                self.threads,
+                self.least_for_network.max(self.least_for_trees),
+            ),
+            false => (self.threads, self.least_for_trees),
+        };
+        let threads = (threads.min(count) as u64)
+            .min(self.memory / least.max(1))
+            .max(1);
+        (threads as usize, self.memory / threads)
+    }
+}
+
+fn need(family: &Family, size: &Size, engine: &Arc<dyn Engine>) -> Result<Memory> {
+    let Learner::Network(settings) = &family.learner else {
+        return Err(Error::Unsupported("trees").into());
+    };
+    let inputs = family
+        .form
+        .map_or(size.features, |form| form.most_inputs(size.features));
+    let input = size.image.unwrap_or(Shape::flat(inputs.max(1)));
+    let booster = Booster::new(settings.clone(), engine.clone())?;
+    Ok(booster.memory(size.rows + size.given_rows, input, size.task.outputs())?)
+}

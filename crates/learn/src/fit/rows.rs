@@ -1,0 +1,67 @@
+//! The rows of a fit, and what each member reads of them.
+
+use std::collections::BTreeMap;
+
+use genboost_boost::Target;
+use genboost_trees::Bins;
+use ndarray::{CowArray, Ix2};
+
+use crate::encode::{CrossFit, Encoded};
+use crate::recipe::{Family, Form};
+use crate::scale::Scaler;
+use crate::split::Fold;
+
+/// The rows that may be trained on, and after them any that only validate.
+pub(super) struct Rows {
+    pub(super) encoded: Encoded,
+    /// In the units of the loss.
+    pub(super) target: Target,
+    /// One for each of a family's first members, which its held-out rows judge if it has any. A
+    /// last one that trains on all rows follows, if any member may need it.
+    pub(super) folds: Vec<Fold>,
+    /// The number of those first members.
+    pub(super) first_members: usize,
+    /// For each fold.
+    pub(super) statistics: Vec<CrossFit>,
+    pub(super) scalers: BTreeMap<Form, Scaler>,
+    /// For each fold if it has statistics, and else one for all. Empty without trees.
+    pub(super) bins: Vec<Bins>,
+}
+
+impl Rows {
+    pub(super) fn fold(&self, member: usize) -> &Fold {
+        &self.folds[member.min(self.folds.len() - 1)]
+    }
+
+    pub(super) fn bins(&self, member: usize) -> Option<&Bins> {
+        self.bins.get(member).or(self.bins.last())
+    }
+
+    pub(super) fn is_validated(&self) -> bool {
+        !self.folds[0].held_out.is_empty()
+    }
+
+    /// What a member of `family` reads of some `rows`, which ascend.
+    pub(super) fn inputs(
+        &self,
+        family: &Family,
+        member: usize,
+        rows: &[usize],
+    ) -> CowArray<'_, f32, Ix2> {
+        let scaler = family.form.and_then(|form| self.scalers.get(&form));
+        (self.encoded).inputs(
+            scaler,
+            &self.statistics[member.min(self.folds.len() - 1)],
+            rows,
+        )
+    }
+
+    /// The held-out rows, fold after fold.
+    pub(super) fn held_out(&self) -> Vec<usize> {
+        self.folds
+            .iter()
+            .flat_map(|fold| &fold.held_out)
+            .copied()
+            .collect()
+    }
+}

@@ -1,0 +1,305 @@
+//! The start of a fit: the split, the encoder, and what each family reads.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::Arc;
+use std::time::Instant;
+
+use genboost_boost::error::require;
+use genboost_boost::{Settings, Shape, Target, Task};
+
+use super::estimator::{Estimator, Validation};
+use super::fitting::{Facts, Fitting};
+use super::pool::Pool;
+use super::resources::Resources;
+use super::rows::Rows;
+use crate::assess::{few_repeats, giveaways};
+use crate::checkpoint::{Checkpoint, Origin};
+use crate::dataset::{Dataset, Features};
+use crate::encode::{CrossFit, Encoded, Encoder, UnknownCategories};
+use crate::error::{Error, Result};
+use crate::loss::{self, Loss};
+use crate::model::Model;
+use crate::recipe::{self, Family, Form, Recipe, Size};
+use crate::split::{self, Fold};
+use crate::training_rows::{Repeats, TrainingRows};
+use crate::words::list;
+
+impl Estimator {
+    /// Takes every step of the fit.
+    pub fn fit(self, dataset: Dataset) -> Result<Model> {
+        let mut fitting = self.start(dataset)?;
+        while fitting.step(&mut ())? {}
+        fitting.finish()
+    }
+
+    /// Refuses so many images, and `given` ones to validate, if their fit would be refused for its
+    /// memory. They need not have been read.
+    pub fn check_images(&self, rows: usize, given: usize, shape: Shape, task: Task) -> Result<()> {
+        self.check()?;
+        task.check()?;
+        let all = rows.saturating_add(given);
+        for (name, count) in [("rows", all), ("values in an image", shape.values())] {
+            require(u32::try_from(count).is_ok(), name, count, "below 2^32")?;
+        }
+        if rows == 0 || shape.values() == 0 {
+            return Err(genboost_boost::Error::Empty.into());
+        }
+        let size = Size {
+            rows,
+            given_rows: given,
+            folds: usize::from(!matches!(self.validation, Validation::Share(0.0))),
+            features: shape.values(),
+            task,
+            image: Some(shape),
+        };
+        let bytes = (all as u64)
+            .saturating_mul(shape.values() as u64)
+            .saturating_mul(4);
+        Resources::new(self, &size, bytes, 0).map(drop)
+    }
+
+    /// Splits and encodes the rows, and leaves the steps to the caller.
+    pub fn start(mut self, dataset: Dataset) -> Result<Fitting> {
+        let deadline = (self.time_limit).and_then(|limit| Instant::now().checked_add(limit));
+        self.check()?;
+        // Rows without a weight have no part in anything that is fitted.
+        let weights = dataset.target.weights();
+        let used = Vec::from_iter((0..weights.len()).filter(|&row| weights[row] > 0.0));
+        let target = dataset.target.select(&used);
+        let target = target.clone().weighted(target.weights().into())?;
+        let (mut size, mut folds) = self.split(&dataset.features, &target);
+        // The paper's recipe never trains on its held-out rows, so nothing else is fitted to them.
+        let fitted = match (self.options.recipe, folds.first()) {
+            (Recipe::Paper, Some(fold)) => fold.train.clone(),
+            _ => Vec::from_iter(0..size.rows),
+        };
+
+        let in_dataset = Vec::from_iter(fitted.iter().map(|&row| used[row]));
+        let (mut checkpoint, mut warnings) = self.checkpoint(&dataset, &in_dataset)?;
+        let mut encoded = Encoded::new(&checkpoint.encoder, &dataset.features)?;
+        let mut hashes = checkpoint.encoder.fingerprints(&dataset)?;
+        let (were_kept, is_constant) = (
+            Repeats::were_kept(&hashes),
+            encoded.are_all_alike(&in_dataset),
+        );
+        if is_constant && size.image.is_none() {
+            let answer = match size.task {
+                Task::Classes(_) => "the class frequencies",
+                Task::Numbers(_) => "the mean",
+            };
+            warnings.push(format!(
+                "every feature is constant or left out, so the model can only predict {answer}"
+            ));
+        }
+        warnings.extend(giveaways(&encoded, &dataset.target, &hashes));
+        let repeats = match were_kept {
+            true => Repeats::Kept,
+            false => few_repeats(&encoded, hashes.len() + size.given_rows),
+        };
+        let Dataset {
+            names, features, ..
+        } = dataset;
+        drop(features);
+        if used.len() < encoded.rows() {
+            encoded = encoded.select(&used);
+        }
+
+        let (loss, mut target) = (Loss::fit(&target, &fitted)?, target);
+        if let Validation::Rows(given) = std::mem::take(&mut self.validation) {
+            let mut append = || -> Result<()> {
+                target.append(&given.target)?;
+                given.check_names(&names)?;
+                encoded.append(&Encoded::new(&checkpoint.encoder, &given.features)?)?;
+                // These rows chose the rounds, so they cannot certify the model either.
+                hashes.extend(checkpoint.encoder.fingerprints(&given)?);
+                let unknown = UnknownCategories::of(&checkpoint.encoder, &given.features)?;
+                warnings
+                    .extend(unknown.map(|unknown| format!("in the validation rows: {unknown}")));
+                Ok(())
+            };
+            append().map_err(|error| Error::Validation(error.into()))?;
+        }
+        let target = loss.in_units(target)?;
+
+        size.features = checkpoint.encoder.width();
+        let sets_of_bins = if checkpoint.encoder.has_statistics() {
+            folds.len() + 1
+        } else {
+            1
+        };
+        let mut resources = Resources::new(&self, &size, encoded.bytes(), sets_of_bins)?;
+        resources.deadline = deadline;
+
+        let mut families = recipe::network_families(&size, &self.options);
+        let first_members = folds.len().max(1);
+        if folds.is_empty() || families.iter().any(|family| family.refits > 0) {
+            let train = Vec::from_iter(0..size.rows);
+            folds.push(Fold {
+                train,
+                held_out: Vec::new(),
+            });
+        }
+        let cross_fit = |(number, fold): (u64, &Fold)| {
+            CrossFit::new(&encoded, &target, &fold.train, self.options.seed ^ number)
+        };
+        let mut rows = Rows {
+            statistics: (0..).zip(&folds).map(cross_fit).collect(),
+            scalers: std::mem::take(&mut checkpoint.scalers),
+            bins: Vec::new(),
+            encoded,
+            target,
+            folds,
+            first_members,
+        };
+        match is_constant {
+            true => families.clear(),
+            false => self.prepare(&mut families, &mut rows, &size, &fitted)?,
+        }
+        checkpoint.check_members(&families)?;
+        checkpoint.scalers = rows.scalers.clone();
+        let facts = Facts {
+            names,
+            loss,
+            fitted,
+            given_rows: size.given_rows,
+            training_rows: Arc::new(TrainingRows::new(hashes, Some(repeats))),
+            warnings,
+        };
+        let is_blend = recipe::is_blend(&size, &self.options);
+        Ok(Fitting::new(
+            Pool::new(rows, resources, checkpoint),
+            families,
+            is_blend,
+            facts,
+        ))
+    }
+
+    fn check(&self) -> Result<()> {
+        self.options.overriding(Settings::default()).check()?;
+        require(self.threads >= 1, "threads", self.threads, "at least 1")?;
+        if let Validation::Share(share) = self.validation {
+            require(
+                (0.0..1.0).contains(&share),
+                "validation",
+                share,
+                "at least 0 and below 1",
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The fit's size but for its features, and the folds that validate. Given rows follow the others.
+    fn split(&self, features: &Features, target: &Target) -> (Size, Vec<Fold>) {
+        let mut size = Size {
+            rows: target.rows(),
+            given_rows: match &self.validation {
+                Validation::Rows(given) => given.target.rows(),
+                _ => 0,
+            },
+            folds: 0,
+            features: 0,
+            task: target.task(),
+            image: match features {
+                Features::Images { shape, .. } => Some(*shape),
+                Features::Table(_) => None,
+            },
+        };
+        let (count, share) = recipe::validation_folds(&size, &self.options);
+        let draw =
+            |count, share| split::folds(&loss::strata(target), count, share, self.options.seed);
+        let folds = match self.validation {
+            Validation::Auto => draw(count, share),
+            Validation::Share(share) => draw(1, share),
+            Validation::Rows(_) => {
+                let (train, held_out) =
+                    (0..size.rows + size.given_rows).partition(|&row| row < size.rows);
+                vec![Fold { train, held_out }; count]
+            }
+        };
+        size.folds = folds.len();
+        (size, folds)
+    }
+
+    /// The state to start from, and any warnings of an encoder that had to be fitted on `rows`.
+    fn checkpoint(
+        &mut self,
+        dataset: &Dataset,
+        rows: &[usize],
+    ) -> Result<(Checkpoint, Vec<String>)> {
+        let origin = Origin::Digests {
+            rows: dataset.digest(),
+            validation: match &self.validation {
+                Validation::Auto if self.options.recipe == Recipe::Paper => {
+                    recipe::PAPER_SHARE.to_string()
+                }
+                Validation::Auto => "auto".to_owned(),
+                Validation::Share(share) => share.to_string(),
+                Validation::Rows(given) => given.digest(),
+            },
+        };
+        let (options, task) = (self.options.clone(), dataset.target.task());
+        if let Some(earlier) = self.resume.take() {
+            earlier.check_continues(&origin, task, &options)?;
+            return Ok((
+                Checkpoint {
+                    options,
+                    origin,
+                    ..earlier
+                },
+                Vec::new(),
+            ));
+        }
+        let (encoder, rare) = Encoder::fit(&dataset.features, rows, loss::dimensions(task));
+        let warning = (!rare.is_empty()).then(|| {
+            format!(
+                "left out, as each of their categories has too few rows to be stored: {}",
+                list(&rare)
+            )
+        });
+        let checkpoint = Checkpoint {
+            options,
+            task,
+            origin,
+            encoder: Arc::new(encoder),
+            scalers: BTreeMap::new(),
+            members: BTreeMap::new(),
+        };
+        Ok((checkpoint, Vec::from_iter(warning)))
+    }
+
+    /// Fits the scalers that the families want, and adds those of trees with their bins.
+    fn prepare(
+        &self,
+        families: &mut Vec<Family>,
+        rows: &mut Rows,
+        size: &Size,
+        fitted: &[usize],
+    ) -> Result<()> {
+        let has_forests = recipe::has_forests(size, &self.options);
+        let forms = families.iter().filter_map(|family| family.form);
+        for form in forms.chain(has_forests.then_some(Form::Unclipped)) {
+            if let Entry::Vacant(place) = rows.scalers.entry(form) {
+                place.insert(form.fit(&rows.encoded, fitted)?);
+            }
+        }
+        if has_forests {
+            let has_statistics = rows.encoded.encoder().has_statistics();
+            let folds = rows.folds.iter().zip(&rows.statistics);
+            for (fold, statistics) in folds.take(if has_statistics { usize::MAX } else { 1 }) {
+                let (scaler, training) = (
+                    &rows.scalers[&Form::Unclipped],
+                    if has_statistics { &fold.train } else { fitted },
+                );
+                rows.bins.push((rows.encoded).bins(
+                    scaler,
+                    statistics,
+                    training,
+                    recipe::tree_bins(size),
+                )?);
+            }
+            families.extend(recipe::forest_families(size, &rows.bins[0]));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! One member in training. It does not depend on which thread it gets, on what runs beside it, or
+//! on how many steps it is trained in.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use genboost_boost::{Booster, Boosting, Error, Examples, Observer, Progress, Settings, Training};
+
+use super::forest_trainer::ForestTrainer;
+use super::resources::Resources;
+use super::rows::Rows;
+use crate::error::Result;
+use crate::member::Member;
+use crate::recipe::{Family, Learner};
+
+#[allow(clippy::large_enum_variant, reason = "a fit has only a few")]
+pub(super) enum Trainer {
+    Network(Boosting),
+    Trees(ForestTrainer),
+}
+
+/// The order to bring one member up to so many `rounds`.
+pub(super) struct Assignment<'a> {
+    pub(super) family: &'a Family,
+    pub(super) number: usize,
+    pub(super) seed: u64,
+    pub(super) rounds: usize,
+    pub(super) so_far: Option<Arc<Member>>,
+    /// Its state, if that was kept since its last round.
+    pub(super) trainer: Option<Trainer>,
+}
+
+pub(super) enum Event {
+    /// The round in training, and the share of the assignment that is done.
+    Progress(usize, f64),
+    Grown(Arc<Member>),
+    /// The assignment is done, and a later one can go on from here.
+    Paused(Box<Trainer>),
+}
+
+/// Takes an event, and says whether to go on.
+pub(super) type Report<'a> = &'a dyn Fn(Event) -> ControlFlow<()>;
+
+impl Assignment<'_> {
+    /// Trains within `memory`, until it is done or `report` breaks.
+    pub(super) fn run(
+        mut self,
+        rows: &Rows,
+        resources: &Resources,
+        memory: u64,
+        report: Report,
+    ) -> Result<()> {
+        let mut trainer = match self.trainer.take() {
+            Some(trainer) => trainer,
+            None => self.start(rows, resources, memory)?,
+        };
+        let mut relay = Relay {
+            first: self
+                .so_far
+                .as_ref()
+                .map_or(0, |member| member.whole_rounds()),
+            last: self.rounds,
+            report,
+        };
+        let flow = match (&mut trainer, &self.family.learner, rows.bins(self.number)) {
+            (Trainer::Network(boosting), ..) => relay.boost(boosting)?,
+            (Trainer::Trees(trainer), Learner::Trees(settings), Some(bins)) => {
+                let (fold, mut flow) = (rows.fold(self.number), ControlFlow::Continue(()));
+                for round in relay.first + 1..=relay.last {
+                    if flow.is_break() || trainer.forest.has_converged(settings.patience) {
+                        break;
+                    }
+                    flow = trainer.step(settings, bins, &rows.target, fold, || {
+                        relay.tell(round, 0.0)
+                    })?;
+                }
+                if !trainer.forest.trees.is_empty() {
+                    let _ = report(Event::Grown(Arc::new(Member::Trees(
+                        trainer.forest.clone(),
+                    ))));
+                }
+                flow
+            }
+            _ => return Err(Error::Unsupported("trees without bins").into()),
+        };
+        if flow.is_continue() && resources.keeps_state && self.number < rows.first_members {
+            let _ = report(Event::Paused(Box::new(trainer)));
+        }
+        Ok(())
+    }
+
+    fn start(&self, rows: &Rows, resources: &Resources, memory: u64) -> Result<Trainer> {
+        let (fold, so_far) = (rows.fold(self.number), self.so_far.as_deref());
+        let Learner::Network(settings) = &self.family.learner else {
+            let forest = match so_far {
+                Some(Member::Trees(forest)) => Some(forest.clone()),
+                _ => None,
+            };
+            let bins = rows
+                .bins(self.number)
+                .ok_or(Error::Unsupported("trees without bins"))?;
+            let columns = rows.encoded.encoder().width();
+            return ForestTrainer::new(forest, columns, bins, &rows.target, fold, self.seed)
+                .map(Trainer::Trees);
+        };
+        let part = |some: &[usize]| {
+            (
+                rows.inputs(self.family, self.number, some),
+                rows.target.select(some),
+            )
+        };
+        let (train, held_out) = (part(&fold.train), part(&fold.held_out));
+        let examples = |inputs, target| match rows.encoded.encoder().image() {
+            Some(shape) => Examples::of(inputs, target)?.images(shape),
+            None => Examples::of(inputs, target),
+        };
+        let mut training = Training::new(examples(train.0.view(), &train.1)?).memory(memory);
+        if !fold.held_out.is_empty() {
+            training = training.validation(examples(held_out.0.view(), &held_out.1)?);
+        }
+        if let Some(network) = so_far.and_then(Member::network) {
+            training = training.resume(network.clone());
+        }
+        if let Some(end) = resources.deadline {
+            training = training.deadline(end);
+        }
+        // A member that trains on all rows is told its rounds, and so keeps no features past them.
+        let is_refit = self.number >= rows.first_members;
+        let settings = Settings {
+            seed: self.seed,
+            rounds: if is_refit {
+                self.family.blocks(self.rounds)
+            } else {
+                settings.rounds
+            },
+            ..settings.clone()
+        };
+        let booster = Booster::new(settings, resources.member_engine.clone())?;
+        Ok(Trainer::Network(booster.start(training)?))
+    }
+}
+
+/// Passes on a member's progress from round `first` to `last`.
+struct Relay<'a> {
+    first: usize,
+    last: usize,
+    report: Report<'a>,
+}
+
+impl Relay<'_> {
+    fn tell(&self, round: usize, share_of_round: f64) -> ControlFlow<()> {
+        let done = (round - 1 - self.first) as f64 + share_of_round;
+        (self.report)(Event::Progress(
+            round,
+            done / (self.last - self.first) as f64,
+        ))
+    }
+
+    fn boost(&mut self, boosting: &mut Boosting) -> Result<ControlFlow<()>> {
+        for _ in self.first..self.last {
+            let cut_short = boosting.step(self)?.is_none_or(|report| report.cut_short);
+            let network = Member::Network(boosting.model().clone());
+            if (self.report)(Event::Grown(Arc::new(network))).is_break() || cut_short {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+impl Observer for Relay<'_> {
+    fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
+        self.tell(progress.round, progress.share_done)
+    }
+}

@@ -1,0 +1,35 @@
+//! Training rows where there should be none.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// More rows equal to training rows than chance explains. It displays as a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Leak {
+    /// The rows of the file.
+    pub rows: usize,
+    /// Those that equal a training or validation row.
+    pub seen: usize,
+    /// About how many chance would explain. `None` if it explains each match, but the file is
+    /// the training rows exactly.
+    pub expected: Option<usize>,
+}
+
+impl fmt::Display for Leak {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { rows, seen, .. } = self;
+        write!(
+            out,
+            "{seen} of the {rows} rows equal rows that the model was trained on, "
+        )?;
+        match self.expected {
+            Some(expected) => write!(
+                out,
+                "where chance would explain about {expected}, going by how often rows repeat"
+            ),
+            None => write!(out, "and each stands exactly as often as it did there"),
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! The loss of a fit, and all else that depends on whether its target is classes or numbers.
+
+use genboost_boost::{Score, Target, Task, Truth};
+use genboost_trees::Derivatives;
+use ndarray::{Array2, ArrayView1, ArrayView2, Zip};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+use crate::scale::{Scale, Scaling};
+
+/// In standard units. Only a held-out number can lie further out, and its square must stay finite.
+const FARTHEST: f64 = 1e12;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Loss {
+    /// Over so many classes.
+    CrossEntropy(usize),
+    /// Of numbers in these standard units.
+    Squared(Vec<Scale>),
+}
+
+/// The scores of a row that can move apart. Two classes have only their difference.
+pub(crate) fn dimensions(task: Task) -> usize {
+    match task {
+        Task::Classes(2) => 1,
+        _ => task.outputs(),
+    }
+}
+
+/// The groups of rows whose shares a split keeps.
+pub(crate) fn strata(target: &Target) -> Vec<usize> {
+    (target.labels()).map_or_else(|_| vec![0; target.rows()], <[usize]>::to_vec)
+}
+
+/// For each row, the indicators of the `count` commonest classes, or the first `count` numbers.
+pub(crate) fn leading_outputs(target: &Target, count: usize) -> Vec<Vec<f64>> {
+    let mut sizes = vec![0; target.task().outputs()];
+    (target.labels().unwrap_or_default().iter()).for_each(|&label| sizes[label] += 1);
+    let mut outputs = Vec::from_iter(0..sizes.len());
+    outputs.sort_by_key(|&output| std::cmp::Reverse(sizes[output]));
+    let column = |&output: &usize| {
+        (0..target.rows())
+            .map(|row| wanted(target.truth(row), output).into())
+            .collect()
+    };
+    outputs.iter().take(count).map(column).collect()
+}
+
+/// What the [response](Loss::response) should be in one output.
+fn wanted(truth: Truth, output: usize) -> f32 {
+    match truth {
+        Truth::Class(label) => f32::from(label == output),
+        Truth::Numbers(numbers) => numbers[output],
+    }
+}
+
+impl Loss {
+    /// The loss for `target`, with any units taken from its training `rows`.
+    pub(crate) fn fit(target: &Target, rows: &[usize]) -> Result<Self> {
+        let Task::Numbers(outputs) = target.task() else {
+            return Ok(Self::CrossEntropy(target.task().outputs()));
+        };
+        let numbers = Array2::from_shape_fn((rows.len(), outputs), |(place, output)| {
+            wanted(target.truth(rows[place]), output)
+        });
+        let scaler = Scaling::Standard.fit(numbers.view())?;
+        let units = scaler.inputs().iter().map(|input| input.scale);
+        Ok(Self::Squared(units.collect()))
+    }
+
+    /// The loss of the same kind, before any units are known.
+    pub(crate) fn of_task(task: Task) -> genboost_boost::Loss {
+        match task {
+            Task::Classes(_) => genboost_boost::Loss::CrossEntropy,
+            Task::Numbers(_) => genboost_boost::Loss::Squared,
+        }
+    }
+
+    pub(crate) fn task(&self) -> Task {
+        match self {
+            Self::CrossEntropy(classes) => Task::Classes(*classes),
+            Self::Squared(units) => Task::Numbers(units.len()),
+        }
+    }
+
+    /// `target` as the scores should answer it.
+    pub(crate) fn in_units(&self, target: Target) -> Result<Target> {
+        let Self::Squared(units) = self else {
+            return Ok(target);
+        };
+        let scaled = |(row, output): (usize, usize)| {
+            let number = units[output].apply(wanted(target.truth(row), output).into());
+            number.clamp(-FARTHEST, FARTHEST) as f32
+        };
+        let numbers = Array2::from_shape_fn((target.rows(), units.len()), scaled);
+        Ok(Target::numbers(numbers.view())?.weighted(target.weights().into())?)
+    }
+
+    /// What scores predict: the probability of each class, or numbers in the target's own units.
+    pub(crate) fn response(&self, mut scores: Array2<f32>) -> Array2<f32> {
+        let Self::Squared(units) = self else {
+            return expected(self.task(), scores);
+        };
+        Zip::from(&mut scores)
+            .and_broadcast(ArrayView1::from(units))
+            .for_each(|score, unit| {
+                // An output that was constant has the largest spread, and no score moves it.
+                let spread = if unit.spread == f64::MAX {
+                    0.0
+                } else {
+                    unit.spread
+                };
+                let number = f64::from(*score) * spread + unit.centre;
+                *score = (number as f32).clamp(f32::MIN, f32::MAX);
+            });
+        scores
+    }
+}
+
+pub(crate) fn score(scores: ArrayView2<f32>, target: &Target) -> Result<Score> {
+    Ok(Loss::of_task(target.task())
+        .objective(0.0)?
+        .score(scores, target)?)
+}
+
+/// The scores of least loss for a model that reads nothing. An absent class gets a tiny share.
+pub(crate) fn constant_scores(target: &Target) -> Vec<f32> {
+    let (mut sums, mut total) = (vec![0.0; target.task().outputs()], 0.0);
+    for (row, &weight) in target.weights().iter().enumerate() {
+        let weight = f64::from(weight);
+        total += weight;
+        match target.truth(row) {
+            Truth::Class(label) => sums[label] += weight,
+            Truth::Numbers(numbers) => (sums.iter_mut().zip(numbers))
+                .for_each(|(sum, &number)| *sum += weight * f64::from(number)),
+        }
+    }
+    let score = |sum: f64| match target.task() {
+        Task::Classes(_) => (sum / total).max(1e-9).ln() as f32,
+        Task::Numbers(_) => (sum / total) as f32,
+    };
+    sums.into_iter().map(score).collect()
+}
+
+/// One row's scores in their [`dimensions`].
+pub(crate) fn reduced(task: Task, scores: Vec<f32>) -> Vec<f32> {
+    match dimensions(task) < task.outputs() {
+        true => vec![scores[1] - scores[0]],
+        false => scores,
+    }
+}
+
+/// The scores of some rows, from what they are in their [`dimensions`], row after row.
+pub(crate) fn expanded(task: Task, sums: &[f32], rows: &[usize]) -> Array2<f32> {
+    let (dimensions, outputs) = (dimensions(task), task.outputs());
+    Array2::from_shape_fn((rows.len(), outputs), |(place, output)| {
+        match dimensions < outputs {
+            true => sums[rows[place]] * (output as f32 - 0.5),
+            false => sums[rows[place] * outputs + output],
+        }
+    })
+}
+
+/// Writes the weighted loss's derivatives in the [`dimensions`] at `sums`, for these `rows`.
+pub(crate) fn differentiate(
+    derivatives: &mut Derivatives,
+    sums: &[f32],
+    target: &Target,
+    rows: &[u32],
+) {
+    let width = derivatives.slopes.ncols();
+    let slopes = derivatives.slopes.as_slice_mut().unwrap_or_default();
+    let curvatures = derivatives.curvatures.as_slice_mut().unwrap_or_default();
+    for row in rows.iter().map(|&row| row as usize) {
+        let (weight, place) = (target.weights()[row], row * width..(row + 1) * width);
+        let (sums, slopes, curvatures) = (
+            &sums[place.clone()],
+            &mut slopes[place.clone()],
+            &mut curvatures[place],
+        );
+        match target.truth(row) {
+            Truth::Numbers(numbers) => {
+                for ((slope, sum), number) in slopes.iter_mut().zip(sums).zip(numbers) {
+                    *slope = weight * (sum - number);
+                }
+                curvatures.fill(weight);
+            }
+            Truth::Class(label) if width == 1 => {
+                let chance = 1.0 / (1.0 + (-sums[0]).exp());
+                slopes[0] = weight * (chance - label as f32);
+                curvatures[0] = weight * chance * (1.0 - chance);
+            }
+            Truth::Class(label) => {
+                let top = sums.iter().copied().fold(f32::MIN, f32::max);
+                let mut total = 0.0;
+                for (slope, sum) in slopes.iter_mut().zip(sums) {
+                    // The floor keeps the squares of the slopes clear of denormal numbers.
+                    *slope = (sum - top).max(-30.0).exp();
+                    total += *slope;
+                }
+                for (slope, curvature) in slopes.iter_mut().zip(curvatures) {
+                    let chance = *slope / total;
+                    (*slope, *curvature) = (weight * chance, weight * chance * (1.0 - chance));
+                }
+                slopes[label] -= weight;
+            }
+        }
+    }
+}
+
+/// The first and second derivatives of the summed loss at `scores`, along each of some `directions`.
+pub(crate) fn along(
+    directions: &[ArrayView2<f32>],
+    scores: Array2<f32>,
+    target: &Target,
+) -> (Vec<f64>, Array2<f64>) {
+    let count = directions.len();
+    let (mut slopes, mut curvatures) = (vec![0.0; count], Array2::zeros((count, count)));
+    let mut means = vec![0.0; count];
+    for (row, expected) in expected(target.task(), scores).outer_iter().enumerate() {
+        let (truth, weight) = (target.truth(row), f64::from(target.weights()[row]));
+        for a in 0..count {
+            let of_a = directions[a].row(row);
+            means[a] = expected.dot(&of_a);
+            slopes[a] += weight
+                * f64::from(
+                    means[a]
+                        - match truth {
+                            Truth::Class(label) => of_a[label],
+                            Truth::Numbers(numbers) => of_a.dot(&ArrayView1::from(numbers)),
+                        },
+                );
+            for b in 0..=a {
+                let of_b = directions[b].row(row);
+                let covariance = |sum, chance: &f32, of_a: &f32, of_b: &f32| {
+                    sum + chance * (of_a - means[a]) * (of_b - means[b])
+                };
+                curvatures[[a, b]] += weight
+                    * f64::from(match truth {
+                        Truth::Class(_) => Zip::from(expected)
+                            .and(of_a)
+                            .and(of_b)
+                            .fold(0.0, covariance),
+                        Truth::Numbers(_) => of_a.dot(&of_b),
+                    });
+                curvatures[[b, a]] = curvatures[[a, b]];
+            }
+        }
+    }
+    (slopes, curvatures)
+}
+
+/// The softmax of scores for classes. Those for numbers stay as they are.
+fn expected(task: Task, mut scores: Array2<f32>) -> Array2<f32> {
+    for mut row in scores
+        .rows_mut()
+        .into_iter()
+        .filter(|_| matches!(task, Task::Classes(_)))
+    {
+        let top = row.fold(f32::MIN, |top, &score| top.max(score));
+        row.mapv_inplace(|score| (score - top).exp());
+        row /= row.sum();
+    }
+    scores
+}

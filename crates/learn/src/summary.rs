@@ -1,0 +1,65 @@
+//! What a model holds, and how its fit went.
+
+use genboost_boost::Score;
+use serde::{Deserialize, Serialize};
+
+use crate::assess::Baseline;
+use crate::recipe::Options;
+
+/// What a model holds, and how it was made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The fit's options.
+    pub options: Options,
+    /// The rows that it was trained on, less any without a weight.
+    pub rows: usize,
+    /// The rows that validated.
+    pub held_out_rows: usize,
+    /// The score on those rows, each by the members that did not train on it. They also chose the
+    /// rounds and the weights, so this is no test score. Numbers are in standard deviations.
+    pub validation: Option<Score>,
+    /// The comparison with the commonest class: on the same rows, or without `validation` on a
+    /// sample of the training rows. Numbers have none.
+    pub baseline: Option<Baseline>,
+    /// Whether the time limit or a monitor ended the fit.
+    pub cut_short: bool,
+    /// The families in the blend. With none, every row gets the classes' frequencies, or the mean.
+    pub families: Vec<FamilySummary>,
+}
+
+/// One family of a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FamilySummary {
+    /// Its name, such as `network` or `deep trees`.
+    pub name: String,
+    /// The models whose scores are averaged.
+    pub members: usize,
+    /// The most blocks or trees with which a member predicts.
+    pub rounds: usize,
+    /// The width of a network's first block.
+    pub width: Option<usize>,
+    /// The trained values in all members.
+    pub parameters: usize,
+    /// Its share of the blend, from 0 to 1.
+    pub share: f64,
+    /// Its own calibrated score on the held-out rows.
+    pub validation: Option<Score>,
+}
+
+/// A point on a family's learning curve: the mean over its members, before calibration.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RoundScore {
+    /// The family, such as `network` or `deep trees`.
+    pub family: String,
+    /// The blocks or trees so far.
+    pub round: usize,
+    /// Whether these are the members that train on all rows, once the rounds are chosen.
+    pub refit: bool,
+    /// The score on the training rows, or on 256 of them if the time limit cut the round short.
+    pub train: Score,
+    /// The same on the held-out rows, if there are any.
+    pub validation: Option<Score>,
+}

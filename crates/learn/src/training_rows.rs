@@ -1,0 +1,127 @@
+//! A short hash of each row that shaped a model, so as to know that row again.
+//!
+//! Whoever can guess a row can read its label from its hash. So the hashes are as private as the
+//! rows, and are kept in a file of their own beside the model.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use genboost_boost::Archive;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::error::Result;
+
+const HASHES: &str = "hashes";
+const REPEATS: &str = "repeats";
+/// Fewer pairs of equal rows than this may have slipped through the removal of duplicates.
+const LEAST_PAIRS: usize = 10;
+
+#[derive(Debug)]
+pub(crate) struct TrainingRows {
+    /// Sorted, with one entry for each row.
+    pub hashes: Vec<u64>,
+    /// `None` if there are few, and the rows themselves were not at hand to tell why.
+    pub repeats: Option<Repeats>,
+}
+
+/// What the repeats among the training rows say about chance.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Repeats {
+    /// There are many, so they were not removed.
+    Kept,
+    /// There are few, and the rows are so finely measured that chance would make none.
+    Unlikely,
+    /// There are few, perhaps because they were removed.
+    PerhapsRemoved,
+}
+
+/// A model's way to its training rows.
+#[derive(Clone, Debug)]
+pub(crate) enum TrainedOn {
+    Held(Arc<TrainingRows>),
+    /// They are read only when they are needed, and must then have this digest.
+    InFile {
+        path: PathBuf,
+        digest: String,
+    },
+}
+
+impl Repeats {
+    pub fn were_kept(hashes: &[u64]) -> bool {
+        let mut sorted = hashes.to_vec();
+        sorted.sort_unstable();
+        count_pairs(&sorted) >= LEAST_PAIRS
+    }
+}
+
+/// The hashes that stand exactly twice among `sorted`.
+pub(crate) fn count_pairs(sorted: &[u64]) -> usize {
+    sorted
+        .chunk_by(u64::eq)
+        .filter(|equal| equal.len() == 2)
+        .count()
+}
+
+impl TrainingRows {
+    pub fn new(mut hashes: Vec<u64>, repeats: Option<Repeats>) -> Self {
+        hashes.sort_unstable();
+        Self { hashes, repeats }
+    }
+
+    /// How many of the rows have this hash.
+    pub fn count(&self, hash: u64) -> usize {
+        self.hashes.partition_point(|&other| other <= hash)
+            - self.hashes.partition_point(|&other| other < hash)
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let mut archive = Archive::default();
+        archive.put_integers(HASHES, &self.hashes);
+        archive.put(REPEATS, &self.repeats)?;
+        Ok(archive.save_private(path)?)
+    }
+
+    fn load(path: &Path) -> genboost_boost::Result<Self> {
+        let archive = Archive::load(path)?;
+        Ok(Self::new(archive.integers(HASHES)?, archive.get(REPEATS)?))
+    }
+
+    /// One hash of all the rows together, which tells nothing of any one.
+    fn digest(&self) -> String {
+        let mut digest = Sha256::new();
+        self.hashes
+            .iter()
+            .for_each(|hash| digest.update(hash.to_le_bytes()));
+        hex::encode(digest.finalize())
+    }
+}
+
+impl TrainedOn {
+    pub fn digest(&self) -> String {
+        match self {
+            Self::Held(rows) => rows.digest(),
+            Self::InFile { digest, .. } => digest.clone(),
+        }
+    }
+
+    /// The rows, or in words why they cannot be had.
+    pub fn rows(&self) -> Result<Arc<TrainingRows>, String> {
+        let (path, digest) = match self {
+            Self::Held(rows) => return Ok(rows.clone()),
+            Self::InFile { path, digest } => (path, digest),
+        };
+        let name = path.file_name().unwrap_or_default().display();
+        match TrainingRows::load(path) {
+            Ok(rows) if rows.digest() == *digest => Ok(rows.into()),
+            Ok(_) => Err(format!("{name} belongs to another model")),
+            Err(genboost_boost::Error::File { source, .. }) => Err(match source.kind() {
+                ErrorKind::NotFound => format!("there is no {name} beside the model"),
+                _ => format!("{name} cannot be read ({source})"),
+            }),
+            Err(_) => Err(format!("{name} is damaged")),
+        }
+    }
+}

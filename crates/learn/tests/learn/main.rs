@@ -1,0 +1,15 @@
+//! The estimator, run on the CPU engine.
+#![allow(clippy::unwrap_used)]
+
+mod answers;
+mod categories;
+mod cost;
+mod files;
+mod images;
+mod inputs;
+mod learning;
+mod numbers;
+mod resuming;
+mod scaling;
+mod splitting;
+mod support;

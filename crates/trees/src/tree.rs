@@ -1,0 +1,172 @@
+//! One tree, whose leaves hold a value for every output.
+
+use genboost_boost::error::{expect_count, require};
+use genboost_boost::{Error, Result};
+use ndarray::{Array2, ArrayView2};
+
+use crate::bins::Bins;
+
+/// The rows that walk down together, so that their loads overlap.
+const ABREAST: usize = 16;
+/// Trees grow by recursion.
+pub(crate) const MAX_DEPTH: usize = 256;
+
+/// A tree of cuts, each in one column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tree {
+    /// The root first, and every node before its children.
+    pub(crate) nodes: Vec<Node>,
+    /// Leaf after leaf.
+    pub(crate) values: Vec<f32>,
+    pub(crate) depth: usize,
+    pub(crate) features: usize,
+    pub(crate) outputs: usize,
+}
+
+/// A row goes on to node `next`, or to the one after if its `feature` is above `cut`. A leaf
+/// leads to itself, so that every walk takes the same number of steps, without a branch.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Node {
+    pub(crate) feature: u32,
+    pub(crate) cut: f32,
+    pub(crate) next: u32,
+    pub(crate) leaf: u32,
+}
+
+impl Tree {
+    /// A root that is still to be made a leaf or split.
+    pub(crate) fn new(features: usize, outputs: usize) -> Self {
+        Self {
+            nodes: vec![Node::default()],
+            values: Vec::new(),
+            depth: 0,
+            features,
+            outputs,
+        }
+    }
+
+    /// Makes `node` the next leaf. Its values are still to be pushed.
+    pub(crate) fn make_leaf(&mut self, node: usize, depth: usize) {
+        self.nodes[node] = Node {
+            feature: 0,
+            cut: f32::INFINITY,
+            next: node as u32,
+            leaf: (self.values.len() / self.outputs) as u32,
+        };
+        self.depth = self.depth.max(depth);
+    }
+
+    /// Gives `node` two children, and returns the first.
+    pub(crate) fn split(&mut self, node: usize, feature: usize, cut: f32) -> usize {
+        let next = self.nodes.len();
+        self.nodes[node] = Node {
+            feature: feature as u32,
+            cut,
+            next: next as u32,
+            leaf: 0,
+        };
+        self.nodes.extend([Node::default(); 2]);
+        next
+    }
+
+    /// The first child of `node`, unless it is a leaf.
+    pub(crate) fn first_child(&self, node: usize) -> Option<usize> {
+        Some(self.nodes[node].next as usize).filter(|&next| next != node)
+    }
+
+    /// The most cuts on the way to a leaf.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// The number of cuts.
+    pub fn splits(&self) -> usize {
+        self.nodes.len() / 2
+    }
+
+    /// The number of cuts and leaf values.
+    pub fn parameters(&self) -> usize {
+        self.splits() + self.values.len()
+    }
+
+    /// The values of the leaf that each row reaches.
+    pub fn predict(&self, features: ArrayView2<f32>) -> Result<Array2<f32>> {
+        let mut sums = Array2::zeros((features.nrows(), self.outputs));
+        self.add_to(features, sums.as_slice_mut().unwrap_or_default())?;
+        Ok(sums)
+    }
+
+    /// Adds those values to `sums`, which has them row after row.
+    pub fn add_to(&self, features: ArrayView2<f32>, sums: &mut [f32]) -> Result<()> {
+        expect_count("feature columns", self.features, features.ncols())?;
+        expect_count("sums", features.nrows() * self.outputs, sums.len())?;
+        self.add_leaves(sums, |row, node| {
+            let Node { feature, cut, .. } = self.nodes[node];
+            features[[row, feature as usize]] > cut
+        });
+        Ok(())
+    }
+
+    /// The same for the rows of the `bins` that it was grown on.
+    pub fn add_binned_to(&self, bins: &Bins, sums: &mut [f32]) -> Result<()> {
+        expect_count("sums", bins.rows() * self.outputs, sums.len())?;
+        self.add_leaves(sums, self.goes_right_in(bins)?);
+        Ok(())
+    }
+
+    /// Whether a row of `bins` goes right at a node.
+    pub(crate) fn goes_right_in<'b>(
+        &self,
+        bins: &'b Bins,
+    ) -> Result<impl Fn(usize, usize) -> bool + use<'b>> {
+        let is_alike = bins.features == self.features;
+        require(is_alike, "bins", "of other columns", "those of the tree")?;
+        // No bin is above the last one, so any codes do for a leaf. A lone leaf reads none.
+        let any = bins.columns.first().map_or(&[][..], |column| &column.codes);
+        let side = |(index, node): (usize, &Node)| match self.first_child(index) {
+            Some(_) => bins.side_of(node.feature as usize, node.cut),
+            None => Some((any, u8::MAX)),
+        };
+        let sides: Option<Vec<_>> = self.nodes.iter().enumerate().map(side).collect();
+        let sides = sides.ok_or(Error::Resume("other bins"))?;
+        Ok(move |row: usize, node: usize| sides[node].0[row] > sides[node].1)
+    }
+
+    /// Calls `visit` with each row's number and the node at which it ends.
+    pub(crate) fn walk(
+        &self,
+        rows: usize,
+        goes_right: impl Fn(usize, usize) -> bool,
+        mut visit: impl FnMut(usize, usize),
+    ) {
+        for first in (0..rows).step_by(ABREAST) {
+            let mut places = [0; ABREAST];
+            let places = &mut places[..ABREAST.min(rows - first)];
+            for _ in 0..self.depth {
+                for (row, place) in (first..).zip(places.iter_mut()) {
+                    let right = usize::from(goes_right(row, *place));
+                    *place = self.nodes[*place].next as usize + right;
+                }
+            }
+            for (row, &place) in (first..).zip(places.iter()) {
+                visit(row, place);
+            }
+        }
+    }
+
+    fn add_leaves(&self, sums: &mut [f32], goes_right: impl Fn(usize, usize) -> bool) {
+        let (outputs, rows) = (self.outputs, sums.len() / self.outputs);
+        let leaf = |node: usize| self.nodes[node].leaf as usize;
+        if outputs == 1 {
+            return self.walk(rows, goes_right, |row, node| {
+                sums[row] += self.values[leaf(node)]
+            });
+        }
+        self.walk(rows, goes_right, |row, node| {
+            let values = &self.values[leaf(node) * outputs..][..outputs];
+            for (sum, value) in sums[row * outputs..].iter_mut().zip(values) {
+                *sum += value;
+            }
+        });
+    }
+}

@@ -1,0 +1,8 @@
+//! Trees against brute force and closed forms.
+#![allow(clippy::unwrap_used)]
+
+mod boosting;
+mod classes;
+mod growing;
+mod packing;
+mod support;
