@@ -2,7 +2,7 @@
 
 import sys
 
-from jobs import Jobs, Json, against, heading, parser, row
+from jobs import Jobs, Json, heading, parser, row, times
 
 ROUNDS = 3
 # Data set, the shape of an image, channels, training rows and epochs a round.
@@ -33,7 +33,7 @@ def main() -> None:
         cells = [dataset, width, f"{data['rows']:,} x {epochs}", f"{peer['seconds']:.2f} s"]
         for side in ours:
             agree &= abs(side["accuracy"] - peer["accuracy"]) <= ACCURACY_TOLERANCE
-            cells += [f"{side['seconds']:.2f} s", against(peer["seconds"] / side["seconds"], 1.5)]
+            cells += [f"{side['seconds']:.2f} s", times(peer["seconds"] / side["seconds"])]
         row([*cells, " / ".join(f"{side['accuracy']:.1%}" for side in (peer, *ours))])
     if not agree:
         sys.exit("the two sides reach different accuracies")

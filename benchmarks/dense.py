@@ -2,7 +2,7 @@
 
 import sys
 
-from jobs import Jobs, Json, against, heading, parser, row
+from jobs import Jobs, Json, heading, parser, row, times
 
 ROUNDS = 5
 # Data set, width, training rows and epochs a round. They keep each PyTorch fit under a minute.
@@ -59,7 +59,7 @@ def main() -> None:
         row(
             [dataset, width, f"{data['rows']:,} x {epochs}"]
             + [f"{side['seconds']:.2f} s" for side in (ours, peer)]
-            + [against(peer["seconds"] / ours["seconds"], 8 if width <= 256 else 4)]
+            + [times(peer["seconds"] / ours["seconds"])]
             + [f"{share:.0%}", f"{ours['accuracy']:.1%} / {peer['accuracy']:.1%}"]
             + [f"{ours['loss']:.3f} / {peer['loss']:.3f}"]
         )
@@ -71,12 +71,9 @@ def main() -> None:
     )
     for dataset, width, ours, peer in results:
         cells: list[object] = [dataset, width]
-        for key, scale, unit, target in [
-            ("batch_seconds", 1e3, "ms", 2),
-            ("row_seconds", 1e6, "µs", 10),
-        ]:
+        for key, scale, unit in [("batch_seconds", 1e3, "ms"), ("row_seconds", 1e6, "µs")]:
             cells.append(f"{ours[key] * scale:.1f} / {peer[key] * scale:.1f} {unit}")
-            cells.append(against(peer[key] / ours[key], target))
+            cells.append(times(peer[key] / ours[key]))
         row(cells)
 
     for dataset, width, ours, peer in results:

@@ -82,5 +82,5 @@ def row(cells: Iterable[object]) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def against(ratio: float, target: float) -> str:
-    return f"{ratio:.1f}x ({'meets' if ratio >= target else 'misses'} {target:g}x)"
+def times(ratio: float) -> str:
+    return f"{ratio:.1f}x"
