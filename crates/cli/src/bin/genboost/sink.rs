@@ -1,63 +1,110 @@
-//! Rows of answers, as CSV that a spreadsheet takes as text and numbers.
+//! Rows of answers, as lines of JSON, or as CSV that a spreadsheet takes as text and numbers.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
 
-use crate::destination::Draft;
+use crate::destination::{Draft, Kind};
+use crate::input::Subject;
 use crate::output::{self, note, warn};
+
+#[derive(Args)]
+pub struct Form {
+    /// Write to this file, whole or not at all, in place of standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Print one line of JSON for each row
+    #[arg(long)]
+    json: bool,
+    /// Do not put ' before text that a spreadsheet would run as a formula
+    #[arg(long)]
+    verbatim: bool,
+}
+
+/// One row's answer. In CSV its texts come first, and then its numbers.
+pub trait Answer: Serialize {
+    fn texts(&self) -> impl Iterator<Item = &str>;
+    fn numbers(&self) -> impl Iterator<Item = f32>;
+}
 
 /// Where the answers go: a file that is written whole or not at all, or else standard output.
 pub struct Sink<'a> {
-    file: Option<(Draft, &'a Path)>,
-    verbatim: bool,
+    form: &'a Form,
+    draft: Option<Draft>,
+    /// It waits for the first rows, so that a file that is refused prints nothing.
+    header: Option<Vec<String>>,
     warned: bool,
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(path: Option<&'a Path>, verbatim: bool) -> Result<Self> {
+    /// Fails if the file is one that `subject` reads.
+    pub fn new(form: &'a Form, subject: &Subject, kind: Kind, header: Vec<String>) -> Result<Self> {
+        if let Some(path) = &form.out {
+            subject.check_destination("--out", path, kind)?;
+        }
         Ok(Self {
-            file: path.map(Draft::new).transpose()?.zip(path),
-            verbatim,
+            form,
+            draft: form.out.as_deref().map(Draft::new).transpose()?,
+            header: (!form.json).then_some(header),
             warned: false,
         })
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        match &mut self.file {
-            Some((draft, _)) => draft.write(bytes),
-            None => output::write(bytes),
+    pub fn print(&mut self, answers: impl Iterator<Item: Answer>) -> Result<()> {
+        let mut bytes = self.take_header()?;
+        if self.form.json {
+            for answer in answers {
+                serde_json::to_writer(&mut bytes, &answer)?;
+                bytes.push(b'\n');
+            }
+            return self.write(&bytes);
         }
+        let mut csv = csv::Writer::from_writer(bytes);
+        for answer in answers {
+            for text in answer.texts() {
+                csv.write_field(&*self.as_text(text))?;
+            }
+            for number in answer.numbers() {
+                // Debug turns to exponents where Display would write dozens of zeros.
+                csv.write_field(format!("{number:?}"))?;
+            }
+            csv.write_record(None::<&[u8]>)?;
+        }
+        self.write(&csv.into_inner()?)
     }
 
-    /// Adds a row of CSV: some text, and then some numbers.
-    pub fn add_row<'t>(
-        &mut self,
-        csv: &mut csv::Writer<Vec<u8>>,
-        texts: impl IntoIterator<Item = &'t str>,
-        numbers: impl IntoIterator<Item = f32>,
-    ) -> Result<()> {
-        for text in texts {
-            csv.write_field(&*self.as_text(text))?;
-        }
-        for number in numbers {
-            // Debug turns to exponents where Display would write dozens of zeros.
-            csv.write_field(format!("{number:?}"))?;
-        }
-        Ok(csv.write_record(None::<&[u8]>)?)
-    }
-
-    pub fn finish(self) -> Result<()> {
-        if let Some((draft, path)) = self.file {
+    pub fn finish(mut self) -> Result<()> {
+        // A table of no rows still gets its header.
+        let header = self.take_header()?;
+        self.write(&header)?;
+        if let Some((draft, path)) = self.draft.zip(self.form.out.as_ref()) {
             draft.finish()?;
             note(format_args!("Wrote {}", path.display()));
         }
         Ok(())
     }
 
+    /// The header's line, if it is still due.
+    fn take_header(&mut self) -> Result<Vec<u8>> {
+        let mut csv = csv::Writer::from_writer(Vec::new());
+        if let Some(names) = self.header.take() {
+            csv.write_record(names.iter().map(|name| self.as_text(name).into_owned()))?;
+        }
+        Ok(csv.into_inner()?)
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        match &mut self.draft {
+            Some(draft) => draft.write(bytes),
+            None => output::write(bytes),
+        }
+    }
+
     fn as_text<'t>(&mut self, cell: &'t str) -> Cow<'t, str> {
-        if self.verbatim || !is_formula(cell) {
+        if self.form.verbatim || !is_formula(cell) {
             return cell.into();
         }
         if !std::mem::replace(&mut self.warned, true) {
