@@ -127,6 +127,10 @@ impl Model {
 
     /// What is lost when each column in turn is shuffled, in a sample of the labelled rows.
     pub fn importance(&self, data: &Data) -> Result<Importance> {
+        // Images have no columns, so there is no reason to read them.
+        if self.schema().is_none() {
+            return Ok(Importance::default());
+        }
         Ok(self.fitted.importance(&self.dataset(data)?.0)?)
     }
 

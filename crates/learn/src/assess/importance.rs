@@ -16,7 +16,7 @@ const LEAST_ROWS: usize = 200;
 const MOST_ROWS: usize = 5_000;
 
 /// How much a model leans on each column.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Importance {
     /// The size of the random sample of rows on which it was measured.
