@@ -14,7 +14,6 @@ use crate::examples::Examples;
 use crate::forward::extend;
 use crate::guarantee::BatchReport;
 use crate::loss::{Loss, LossFunction, Objective};
-use crate::method::Method;
 use crate::network::{Block, Head, Stage};
 use crate::plan::window_rows;
 use crate::portable::{self, Portable};
@@ -152,8 +151,7 @@ impl Model {
     #[must_use]
     pub fn truncated(mut self, rounds: usize) -> Self {
         self.keep_rounds(rounds.max(1));
-        // Elsewhere the number of rounds decides how they are trained.
-        if self.settings.method != Method::EndToEnd && self.settings.guarantee.is_none() {
+        if !self.settings.has_fixed_rounds() {
             self.settings.rounds = self.reports.len().max(1);
         }
         self

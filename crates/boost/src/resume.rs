@@ -32,9 +32,7 @@ pub(crate) fn continued(
     if is_custom(&fresh) && earlier.settings.method != Method::EndToEnd {
         earlier.settings.method = Method::Custom;
     }
-    // Under a guarantee the number of rounds decides each round's batch.
-    let is_fixed = fresh.settings.method == Method::EndToEnd || fresh.settings.guarantee.is_some();
-    earlier.settings.rounds = if is_fixed {
+    earlier.settings.rounds = if fresh.settings.has_fixed_rounds() {
         planned
     } else {
         fresh.settings.rounds

@@ -177,6 +177,13 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    /// Whether the number of rounds decides how each is trained: together, or on a batch of its own.
+    pub(crate) fn has_fixed_rounds(&self) -> bool {
+        self.method == Method::EndToEnd || self.guarantee.is_some()
+    }
+}
+
 /// The value for `round`, counted from 1. The last goes on for any further rounds.
 pub(crate) fn by_round<T: Copy>(values: &[T], round: usize) -> Option<T> {
     values.get(round - 1).or(values.last()).copied()

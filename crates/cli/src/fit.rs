@@ -278,7 +278,7 @@ impl<'a> Fit<'a> {
             (self.estimator).check_images(
                 rows,
                 given.map_or(0, Data::rows),
-                pictures.maps(),
+                pictures.shape.into(),
                 task,
             )?;
         }

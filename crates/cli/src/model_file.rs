@@ -51,7 +51,7 @@ impl Model {
     fn checked(self) -> Result<Self> {
         let image = match &self.reading {
             Reading::Table(_) => None,
-            Reading::Images(pictures) => Some(pictures.maps()),
+            Reading::Images(pictures) => Some(pictures.shape.into()),
         };
         if self.fitted.task() != Task::Classes(self.classes().len())
             || self.fitted.encoder().image() != image

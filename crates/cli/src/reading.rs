@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use genboost_data::{ImageFiles, ImageShape, Rendering};
-use genboost_learn::{Dataset, Encoder, Features, Shape, Target};
+use genboost_learn::{Dataset, Encoder, Features, Target};
 use ndarray::ArrayView1;
 use serde::{Deserialize, Serialize};
 
@@ -100,7 +100,7 @@ impl Reading {
             }
             (Self::Images(pictures), Data::Images(files)) => {
                 let pixels = files.read_with(pictures.shape, pictures.rendering)?;
-                Ok((Features::images(pixels, pictures.maps())?, Vec::new()))
+                Ok((Features::images(pixels, pictures.shape.into())?, Vec::new()))
             }
             _ => Err(self.refuse(data.kind())),
         }
@@ -147,10 +147,6 @@ impl Reading {
 }
 
 impl Pictures {
-    pub fn maps(&self) -> Shape {
-        Shape::new(self.shape.height, self.shape.width, self.shape.channels)
-    }
-
     /// The folder may hold only some of the classes.
     fn labels(&self, files: &ImageFiles) -> Result<Vec<usize>> {
         if files.classes().is_empty() {

@@ -1,5 +1,6 @@
 //! The forward pass of a frozen dense stage or a head, on a strip of rows at a time.
 
+use genboost_boost::error::expect_count;
 use genboost_boost::network::{Head, Stage};
 use genboost_boost::{Result, Shape};
 use ndarray::{Array1, Array2};
@@ -49,7 +50,7 @@ impl PackedStage {
     pub(crate) fn new(set: InstructionSet, stage: &Stage, shapes: &[Shape]) -> Result<Self> {
         let pack = |branch: wiring::DenseBranch| {
             let inputs = branch.block.weight.ncols();
-            wiring::expect("inputs of a block", branch.source.width(shapes), inputs)?;
+            expect_count("inputs of a block", branch.source.width(shapes), inputs)?;
             let terms = branch.source.terms(shapes).into_iter();
             Ok(PackedBranch {
                 terms: terms.map(|term| (term.layer, term.share)).collect(),
@@ -61,7 +62,7 @@ impl PackedStage {
         };
         let rescale = stage.rescale.as_ref();
         if let Some(rescale) = rescale {
-            wiring::expect("centres", stage.width, rescale.centre.len())?;
+            expect_count("centres", stage.width, rescale.centre.len())?;
         }
         Ok(Self {
             set,

@@ -1,6 +1,7 @@
 //! The forward pass of a frozen convolutional stage, or of a head that pools, an image at a time.
 
 use genboost_boost::engine::Layers;
+use genboost_boost::error::expect_count;
 use genboost_boost::network::{Conv, Head, Stage, Term};
 use genboost_boost::{Result, Shape};
 
@@ -38,7 +39,7 @@ impl<'a> FrozenBranch<'a> {
         let terms = branch.source.terms(layers.shapes()).into_iter();
         let terms: Vec<_> = terms.map(term).collect::<Result<_>>()?;
         let channels = terms.last().map_or(0, |(_, shape, _)| shape.channels);
-        wiring::expect("inputs of a block", channels, input.channels)?;
+        expect_count("inputs of a block", channels, input.channels)?;
         let mut normalization = Affine::zeros(size.channels);
         for channel in 0..size.channels {
             let factor = block.scale[channel] / (block.variance[channel] + Conv::EPSILON).sqrt();
@@ -147,7 +148,7 @@ fn rescaling(stage: &Stage) -> Result<Option<Affine>> {
     let Some(rescale) = &stage.rescale else {
         return Ok(None);
     };
-    wiring::expect("centres", stage.width, rescale.centre.len())?;
+    expect_count("centres", stage.width, rescale.centre.len())?;
     let mut affine = Affine::zeros(stage.width);
     for (channel, &centre) in rescale.centre.iter().enumerate() {
         affine.set(channel, centre, rescale.factor, 0.0);

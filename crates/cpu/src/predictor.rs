@@ -3,13 +3,13 @@
 use std::fmt;
 
 use genboost_boost::error::check_finite;
+use genboost_boost::error::expect_count;
 use genboost_boost::{Model, Result, best_class};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::forward::{PackedStage, Scratch, Strip, for_each_strip};
 use crate::kernels::InstructionSet;
 use crate::layer::Layer;
-use crate::wiring;
 
 /// One round of a model, ready to predict. [`CpuEngine::predictor`](crate::CpuEngine::predictor)
 /// makes it. A row's scores do not depend on the other rows or on the number of threads.
@@ -44,7 +44,7 @@ impl Predictor {
 
     /// Each row's score for each class, or its predicted numbers.
     pub fn scores(&self, features: ArrayView2<f32>) -> Result<Array2<f32>> {
-        wiring::expect("feature columns", self.input_width, features.ncols())?;
+        expect_count("feature columns", self.input_width, features.ncols())?;
         check_finite("feature", features)?;
         let features = features.as_standard_layout();
         let input = features.as_slice().unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use genboost_boost::error::expect_count;
 use genboost_boost::network::{Activation, Block, Branch, Conv, Dense, Head, Source, Stage};
 use genboost_boost::{Error, Result, Shape};
 use ndarray::Array1;
@@ -68,8 +69,8 @@ pub(crate) fn branches(stage: &Stage) -> Result<Vec<DenseBranch<'_>>> {
                 "blocks of your own; libtorch trains those written in tch",
             ));
         };
-        expect("outputs of a block", stage.width, block.weight.nrows())?;
-        expect("biases of a block", stage.width, block.bias.len())?;
+        expect_count("outputs of a block", stage.width, block.weight.nrows())?;
+        expect_count("biases of a block", stage.width, block.bias.len())?;
         branches.push(Wired::new(branch, block, block.activation)?);
     }
     Ok(branches)
@@ -90,10 +91,10 @@ pub(crate) fn conv_branches(stage: &Stage) -> Result<Vec<ConvBranch<'_>>> {
             ));
         }
         let (outputs, weights) = block.weight.dim();
-        expect("outputs of a block", stage.width, outputs)?;
-        expect("weights of a channel", weights / TAPS * TAPS, weights)?;
+        expect_count("outputs of a block", stage.width, outputs)?;
+        expect_count("weights of a channel", weights / TAPS * TAPS, weights)?;
         for values in [&block.scale, &block.shift, &block.mean, &block.variance] {
-            expect("normalised channels", stage.width, values.len())?;
+            expect_count("normalised channels", stage.width, values.len())?;
         }
         branches.push(Wired::new(branch, block, block.activation)?);
     }
@@ -110,17 +111,6 @@ pub(crate) fn averages(shape: Shape, side: usize) -> Result<usize> {
 
 /// Checks a head that has `features` to read, after any pooling.
 pub(crate) fn check_head(head: &Head, features: usize) -> Result<()> {
-    expect("inputs of the head", features, head.weight.ncols())?;
-    expect("biases of the head", head.weight.nrows(), head.bias.len())
-}
-
-pub(crate) fn expect(what: &'static str, expected: usize, got: usize) -> Result<()> {
-    match expected == got {
-        true => Ok(()),
-        false => Err(Error::Mismatch {
-            what,
-            expected,
-            got,
-        }),
-    }
+    expect_count("inputs of the head", features, head.weight.ncols())?;
+    expect_count("biases of the head", head.weight.nrows(), head.bias.len())
 }

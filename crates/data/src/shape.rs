@@ -1,5 +1,7 @@
 //! The shape of a row that is an image.
 
+use genboost_learn::Shape;
+
 /// How a row of features folds into an image: line by line from the top, with each pixel's
 /// channels side by side. The value at `(y, x, c)` is in column `(y * width + x) * channels + c`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,5 +19,11 @@ impl ImageShape {
     /// The length of a row.
     pub const fn features(self) -> usize {
         (self.height.saturating_mul(self.width)).saturating_mul(self.channels)
+    }
+}
+
+impl From<ImageShape> for Shape {
+    fn from(image: ImageShape) -> Self {
+        Self::new(image.height, image.width, image.channels)
     }
 }

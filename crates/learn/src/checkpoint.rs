@@ -153,11 +153,6 @@ impl Checkpoint {
 
     /// Reads a file that [`Self::save`] wrote.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_archive(&Archive::load(path)?)
-    }
-
-    /// The same from the file's contents.
-    pub fn from_archive(archive: &Archive) -> Result<Self> {
-        Self::restore(archive, SOLE_CHECKPOINT)
+        Self::restore(&Archive::load(path)?, SOLE_CHECKPOINT)
     }
 }

@@ -20,7 +20,7 @@ impl<'a> Context<'a> {
     /// The shape of a row, if `conv` asks for one and the rows are images.
     pub fn image(&self, conv: bool) -> Option<Shape> {
         let image = self.rows.benchmark.image_shape().filter(|_| conv)?;
-        Some(Shape::new(image.height, image.width, image.channels))
+        Some(image.into())
     }
 
     pub fn examples(&self, rows: &'a Rows, conv: bool) -> genboost_boost::Result<Examples<'a>> {

@@ -173,7 +173,7 @@ pub(super) fn of_images(shape: ImageShape, classes: Vec<String>) -> (Encoder, Re
         classes,
     };
     let encoder = Encoder {
-        image: Some(pictures.maps()),
+        image: Some(pictures.shape.into()),
         ..Encoder::default()
     };
     (encoder, Reading::Images(pictures))

@@ -1,12 +1,13 @@
 //! What holds for every step and shard of one problem.
 
 use genboost_boost::engine::{Problem, Steps};
+use genboost_boost::error::expect_count;
 use genboost_boost::{Error, Result};
 
 use super::loss;
 use crate::kernels::{InstructionSet, LANES, Parameter, Rule};
 use crate::layer::Layer;
-use crate::wiring::{self, expect};
+use crate::wiring;
 
 pub(super) struct Setup {
     pub(super) set: InstructionSet,
@@ -63,8 +64,8 @@ impl Setup {
         unread: &'a Layer,
     ) -> Result<Vec<&'a Layer>> {
         let batches = steps.rows.len().div_ceil(self.batch_size);
-        expect("learning rates", batches, steps.rates.len())?;
-        expect(
+        expect_count("learning rates", batches, steps.rates.len())?;
+        expect_count(
             "frozen layers",
             self.frozen_layers,
             steps.layers.depth() + 1,

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use genboost::learn::{Features, Shape, UnknownCategories};
+use genboost::learn::{Features, UnknownCategories};
 use genboost::table::Schema;
 use genboost::{Data, Model, ReadOptions};
 use genboost_data::{ImageFiles, ImageShape, Rendering};
@@ -16,10 +16,10 @@ use crate::output::{note, warn};
 const IMAGES_AT_A_TIME: usize = 256;
 
 /// Takes a chunk's rows, and their paths if they are images.
-type Answer<'a> = &'a mut dyn FnMut(&[PathBuf], &Features) -> Result<()>;
+type Handler<'a> = &'a mut dyn FnMut(&[PathBuf], &Features) -> Result<()>;
 
 /// Hands each chunk of `file` to `answer`, and then says how the file was read.
-pub fn for_each(model: &Model, file: &Path, options: &ReadOptions, answer: Answer) -> Result<()> {
+pub fn for_each(model: &Model, file: &Path, options: &ReadOptions, answer: Handler) -> Result<()> {
     if let Some((shape, rendering)) = model.image_shape().zip(model.image_rendering()) {
         images(file, shape, rendering, answer)?;
     }
@@ -34,7 +34,7 @@ fn table(
     schema: &Schema,
     file: &Path,
     options: &ReadOptions,
-    answer: Answer,
+    answer: Handler,
 ) -> Result<()> {
     let is_images = Data::is_image_folder(file) || ImageFiles::is_image(file);
     ensure!(!is_images, "the model reads a table, not images");
@@ -58,7 +58,7 @@ fn table(
     Ok(())
 }
 
-fn images(path: &Path, shape: ImageShape, rendering: Rendering, answer: Answer) -> Result<()> {
+fn images(path: &Path, shape: ImageShape, rendering: Rendering, answer: Handler) -> Result<()> {
     ensure!(
         path.is_dir() || ImageFiles::is_image(path),
         "the model reads images, but {} is neither a folder nor a PNG or JPEG file",
@@ -68,13 +68,7 @@ fn images(path: &Path, shape: ImageShape, rendering: Rendering, answer: Answer) 
     input::describe_images(path, &files);
     for chunk in files.chunks_with(shape, rendering, IMAGES_AT_A_TIME) {
         let (paths, pixels) = chunk?;
-        answer(
-            paths,
-            &Features::images(
-                pixels,
-                Shape::new(shape.height, shape.width, shape.channels),
-            )?,
-        )?;
+        answer(paths, &Features::images(pixels, shape.into())?)?;
     }
     Ok(())
 }

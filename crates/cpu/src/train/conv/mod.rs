@@ -12,6 +12,7 @@ use std::sync::Mutex;
 
 use genboost_boost::Result;
 use genboost_boost::engine::{Problem, Steps, Trainer};
+use genboost_boost::error::expect_count;
 use genboost_boost::network::{Head, Stage};
 
 use self::network::{Network, Phase};
@@ -73,7 +74,7 @@ impl Trainer for ConvTrainer {
             let last = last.unwrap_or(shapes[shapes.len() - 1]);
             (frozen, wiring::averages(last, network.pool)?)
         };
-        wiring::expect("inputs of the head", features, setup.widths[0])?;
+        expect_count("inputs of the head", features, setup.widths[0])?;
         let steps = &Run::new(steps);
         let losses = Mutex::new(Vec::with_capacity(count));
 
