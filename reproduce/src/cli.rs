@@ -73,7 +73,7 @@ pub struct Options {
     /// Threads for each fit [default: the cores, divided by --jobs; on Slurm, 1]
     #[arg(long, value_name = "N", help_heading = "Resources")]
     pub threads: Option<NonZero<u16>>,
-    /// What trains the networks: cpu, torch, or auto, which takes torch only for a GPU or bf16
+    /// What trains the networks: cpu, torch, or auto, which takes torch only for a GPU
     #[arg(long, default_value = "auto", help_heading = "Resources")]
     pub engine: EngineChoice,
     /// Where networks train: auto, cpu, cuda or cuda:N. All jobs share it

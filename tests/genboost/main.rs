@@ -12,6 +12,7 @@ mod destinations;
 mod doubts;
 mod embed;
 mod evaluate;
+mod hand_over;
 mod images;
 mod labels;
 mod model_file;

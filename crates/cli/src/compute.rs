@@ -10,11 +10,13 @@ use genboost_boost::{Engine, Method};
 use genboost_cpu::CpuEngine;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::gpu_driver::may_have_gpu;
+
 /// Which engine trains. Written `auto`, `cpu` or `torch`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EngineChoice {
-    /// The CPU engine, but libtorch for a GPU, and for convolutions on a CPU with bf16.
+    /// The CPU engine, but libtorch for a GPU, and for the methods that only it trains on images.
     #[default]
     Auto,
     /// The tuned engine for CPUs, in plain Rust.
@@ -89,7 +91,7 @@ impl Compute {
     /// The engine for a fit whose blocks are `convolutional`, or else dense. For convolutions on
     /// libtorch it calls [`genboost_cpu::keep_freed_memory`].
     pub fn engine(&self, convolutional: bool) -> Result<Arc<dyn Engine>, ComputeError> {
-        let Some(purpose) = self.torch_purpose(convolutional)? else {
+        let Some(purpose) = self.torch_purpose()? else {
             return Ok(Arc::new(CpuEngine::new(self.thread_count())));
         };
         if convolutional {
@@ -100,7 +102,7 @@ impl Compute {
 
     /// The same wishes for convolutions by `method`, some of which only libtorch trains.
     pub(crate) fn for_convolutions(mut self, method: Option<Method>) -> Result<Self, ComputeError> {
-        if matches!(method, Some(Method::DenseSum | Method::DenseConcat)) {
+        if only_torch_convolves(method) {
             if self.engine == EngineChoice::Cpu {
                 return Err(ComputeError::NeedsTorch("train this method on images"));
             }
@@ -112,9 +114,20 @@ impl Compute {
         Ok(self)
     }
 
-    /// Whether [`Compute::engine`] takes libtorch.
-    pub fn uses_torch(&self, convolutional: bool) -> Result<bool, ComputeError> {
-        Ok(self.torch_purpose(convolutional)?.is_some())
+    /// Whether [`Compute::engine`] takes libtorch, which is the same for either kind of block.
+    pub fn uses_torch(&self, _convolutional: bool) -> Result<bool, ComputeError> {
+        Ok(self.torch_purpose()?.is_some())
+    }
+
+    /// Whether a build with the `torch` feature may take libtorch on this machine. Any build can
+    /// tell, at once. A fit of images gives its method, and any other job `None`.
+    pub fn may_use_torch(&self, method_on_images: Option<Method>) -> bool {
+        match (self.engine, self.device) {
+            (EngineChoice::Cpu, _) => false,
+            (EngineChoice::Torch, _) | (_, Device::Cuda(_)) => true,
+            (_, Device::Cpu) => only_torch_convolves(method_on_images),
+            (_, Device::Auto) => only_torch_convolves(method_on_images) || may_have_gpu(),
+        }
     }
 
     /// Whether [`Compute::engine`] computes on a GPU.
@@ -127,13 +140,11 @@ impl Compute {
     }
 
     /// What libtorch is needed for, if anything.
-    fn torch_purpose(&self, convolutional: bool) -> Result<Option<&'static str>, ComputeError> {
-        let may_round = convolutional && self.precision == Precision::Auto;
+    fn torch_purpose(&self) -> Result<Option<&'static str>, ComputeError> {
         match self.engine {
             EngineChoice::Cpu if self.uses_gpu() => Err(ComputeError::NeedsTorch("use a GPU")),
             EngineChoice::Cpu => Ok(None),
             EngineChoice::Torch => Ok(Some("the torch engine")),
-            EngineChoice::Auto if may_round && has_bf16() => Ok(Some("bf16")),
             EngineChoice::Auto => Ok(self.uses_gpu().then_some("a GPU")),
         }
     }
@@ -178,16 +189,8 @@ fn has_gpu() -> bool {
     false
 }
 
-/// Whether libtorch convolves in bf16 on this CPU.
-#[cfg(feature = "torch")]
-fn has_bf16() -> bool {
-    genboost_models::TorchEngine::new(genboost_models::Device::Cpu, 1)
-        .is_ok_and(|engine| engine.map_value_bytes() < size_of::<f32>())
-}
-
-#[cfg(not(feature = "torch"))]
-fn has_bf16() -> bool {
-    false
+fn only_torch_convolves(method: Option<Method>) -> bool {
+    matches!(method, Some(Method::DenseSum | Method::DenseConcat))
 }
 
 /// The bytes that a fit may use unless told otherwise: three quarters of the memory that is free

@@ -19,7 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The default build is plain Rust. The `torch` feature adds libtorch, for GPUs and bf16;
+//! The default build is plain Rust. The `torch` feature adds libtorch, for GPUs;
 //! [`Compute`] chooses between the engines.
 
 pub mod chart;
@@ -29,6 +29,7 @@ mod compute;
 mod data;
 mod error;
 mod fit;
+mod gpu_driver;
 mod image_sample;
 mod model;
 mod model_file;

@@ -18,6 +18,31 @@ use crate::wheels;
 /// run again when these change, so they must not reach the cargo that we start.
 const PACKAGE_VARIABLES: [&str; 2] = ["CARGO_PKG_", "CARGO_MANIFEST_"];
 
+/// One of the workspace's programs, in one of its builds.
+#[derive(Clone, Copy)]
+pub struct Program {
+    name: &'static str,
+    features: &'static str,
+}
+
+impl Program {
+    /// What users run. Without `reproduce`'s default feature, nothing turns on `torch`, and no
+    /// dependency is compiled again. It is built to the same path as [`Self::GENBOOST_TORCH`].
+    pub const GENBOOST: Self = Self {
+        name: "genboost",
+        features: "--no-default-features",
+    };
+    /// What that hands a job to if it takes libtorch.
+    pub const GENBOOST_TORCH: Self = Self::with_torch("genboost");
+    pub const REPRODUCE: Self = Self::with_torch("reproduce");
+    pub const BENCH: Self = Self::with_torch("bench");
+
+    const fn with_torch(name: &'static str) -> Self {
+        let features = "--features=genboost/torch";
+        Self { name, features }
+    }
+}
+
 pub struct Workspace {
     pub root: PathBuf,
     pub libtorch: Libtorch,
@@ -75,26 +100,25 @@ impl Workspace {
     }
 
     /// Builds one of the workspace's programs and returns its path.
-    pub fn build(&self, program: &str) -> Result<PathBuf> {
+    pub fn build(&self, Program { name, features }: Program) -> Result<PathBuf> {
         // The same profile puts it beside this program, wherever the target folder is.
-        let path = env::current_exe()?.with_file_name(program);
+        let path = env::current_exe()?.with_file_name(name);
         // Naming any test brings in the features that dev-dependencies ask for. Ours is the smallest.
         run(self
             .cargo()
-            .args(["build", "--workspace", "--bin", program, "--test", "xtask"])
-            .args(["--features", "genboost/torch"]))?;
+            .args(["build", "--workspace", "--bin", name])
+            .args(["--test", "xtask", features]))?;
         Ok(path)
     }
 
     /// As [`Self::build`], in the release profile, which optimises every dependency.
-    pub fn build_release(&self, program: &str) -> Result<PathBuf> {
+    pub fn build_release(&self, Program { name, features }: Program) -> Result<PathBuf> {
         let this = env::current_exe()?;
         let target = this.ancestors().nth(2).context("no target folder")?;
         run(self
             .cargo()
-            .args(["build", "--workspace", "--bin", program, "--release"])
-            .args(["--features", "genboost/torch"]))?;
-        Ok(target.join("release").join(program))
+            .args(["build", "--workspace", "--bin", name, "--release", features]))?;
+        Ok(target.join("release").join(name))
     }
 }
 

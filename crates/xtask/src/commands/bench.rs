@@ -5,18 +5,18 @@ use std::ffi::OsString;
 use anyhow::{Result, bail};
 
 use crate::commands::python;
-use crate::workspace::Workspace;
+use crate::workspace::{Program, Workspace};
 
 /// Each benchmark's name and the program that it times, the default first. The benchmark is the
 /// script `benchmarks/NAME.py`, which gets `--program PATH` and then the user's arguments.
-const BENCHMARKS: &[(&str, &str)] = &[
+const BENCHMARKS: &[(&str, Program)] = &[
     // Fits and predictions beside PyTorch.
-    ("dense", "bench"),
-    ("conv", "bench"),
-    ("memory", "bench"),
-    ("gpu", "bench"),
+    ("dense", Program::BENCH),
+    ("conv", Program::BENCH),
+    ("memory", Program::BENCH),
+    ("gpu", Program::BENCH),
     // The tuned recipe beside the tree libraries.
-    ("tables", "genboost"),
+    ("tables", Program::GENBOOST),
 ];
 
 pub fn run(args: &[OsString]) -> Result<()> {
@@ -33,7 +33,7 @@ pub fn run(args: &[OsString]) -> Result<()> {
     let start = [
         script.into(),
         "--program".into(),
-        workspace.build(program)?.into(),
+        workspace.build(*program)?.into(),
     ];
     python::run(&[&start, args].concat())
 }

@@ -9,19 +9,26 @@ use anyhow::{Context, Result};
 
 use crate::support::{link, replace};
 use crate::wheels::xgboost_file_name;
-use crate::workspace::Workspace;
+use crate::workspace::{Program, Workspace};
 
-const PROGRAMS: [&str; 2] = ["genboost", "reproduce"];
+/// Each program and its place. `genboost` comes last, so that it never hands a job to an older build.
+const PROGRAMS: [(Program, &str); 3] = [
+    (Program::REPRODUCE, "bin/reproduce"),
+    (Program::GENBOOST_TORCH, "lib/genboost/genboost-torch"),
+    (Program::GENBOOST, "bin/genboost"),
+];
 
 pub fn run(args: &[OsString]) -> Result<()> {
     let root = root(args).context("usage: cargo xtask install --root DIR")?;
-    let bin = root.join("bin");
     // Fails before the long build, not after it.
-    fs::create_dir_all(&bin).with_context(|| format!("cannot create {}", bin.display()))?;
+    for folder in ["bin", "lib/genboost"].map(|folder| root.join(folder)) {
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+    }
 
     let workspace = Workspace::prepare()?;
-    for program in PROGRAMS {
-        let (built, installed) = (workspace.build_release(program)?, bin.join(program));
+    for (program, place) in PROGRAMS {
+        let (built, installed) = (workspace.build_release(program)?, root.join(place));
         replace(&installed, |draft| fs::copy(built, draft).map(drop))?;
         eprintln!("Installed {}", installed.display());
     }

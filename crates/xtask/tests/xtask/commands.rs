@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
@@ -39,12 +40,39 @@ fn install_copies_the_programs_and_links_xgboost() {
     finish(&mut sandbox.xtask(&["install", "--root", "my root"]), 0);
     finish(&mut sandbox.xtask(&["install", "--root=my root"]), 0);
     fs::remove_dir_all(sandbox.path("my target")).unwrap();
-    for program in ["my root/bin/genboost", "my root/bin/reproduce"] {
-        finish(Command::new(sandbox.path(program)).env_clear(), 7);
+    for (program, build) in [
+        ("bin/genboost", "genboost --release --no-default-features"),
+        (
+            "lib/genboost/genboost-torch",
+            "genboost --release --features=genboost/torch",
+        ),
+        (
+            "bin/reproduce",
+            "reproduce --release --features=genboost/torch",
+        ),
+    ] {
+        let program = sandbox.path("my root").join(program);
+        finish(Command::new(&program).env_clear(), 7);
+        assert!(fs::read_to_string(program).unwrap().contains(build));
     }
-    assert!(sandbox.calls("--bin genboost")[0].contains("--release --features genboost/torch"));
     let link = fs::read_link(sandbox.path("my root/lib/genboost/libxgboost.so")).unwrap();
     assert_eq!(link, sandbox.path(XGBOOST));
+}
+
+#[test]
+fn the_two_builds_of_genboost_differ_in_torch_and_in_no_dependency() {
+    let packages = |features: &str| {
+        let mut tree = Command::new(env!("CARGO"));
+        tree.args(["tree", "--offline", "--workspace", "--edges=normal,build"])
+            .args(["--prefix=none", "--format={p} [{f}]", features]);
+        let (tree, _) = finish(&mut tree, 0);
+        BTreeSet::from_iter(tree.lines().map(|line| line.replace(" (*)", "")))
+    };
+    let [light, full] = ["--no-default-features", "--features=genboost/torch"].map(packages);
+    let changed = Vec::from_iter(light.difference(&full));
+    let names = Vec::from_iter(changed.iter().filter_map(|line| line.split(' ').next()));
+    assert_eq!(names, ["genboost", "genboost-reproduce"]);
+    assert!(changed[0].ends_with("[]"), "{changed:?}");
 }
 
 #[test]
@@ -76,6 +104,8 @@ fn bench_hands_its_script_the_program_and_the_arguments() {
         );
         assert!(stdout.contains(&call), "{stdout}");
     }
+    finish(&mut sandbox.xtask(&["bench", "tables"]), 0);
+    assert!(sandbox.calls("--bin genboost")[0].contains("--no-default-features"));
     assert_says(&mut sandbox.xtask(&["bench", "dens"]), 1, "use dense, ");
 }
 

@@ -16,6 +16,7 @@ use serde_json::json;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::destination::{self, Kind, is_stdin};
+use crate::hand_over;
 use crate::input::{self, Dialect, Machine};
 use crate::inspect;
 use crate::lock::Lock;
@@ -125,6 +126,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             Validation::File(path.clone(), arguments.dialect.options())
         }
     };
+    let compute = arguments.machine.compute();
+    hand_over::if_torch_is_wanted(&compute, arguments.method_on_images(&checkpoint_path))?;
     destination::check_model(&arguments.out, &inputs)?;
     destination::check("the checkpoint", &checkpoint_path, Kind::Companion, &inputs)?;
     destination::check_stdout(&inputs)?;
@@ -142,7 +145,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut fit = Fit::new(data)
         .options(options)
         .validation(validation)
-        .compute(arguments.machine.compute())
+        .compute(compute)
         .checkpoint_to(&checkpoint_path)
         .monitor(&mut progress)
         .on_note(|message| match message {
@@ -233,6 +236,21 @@ fn conclude(arguments: &Arguments, model: &Model, said: &[String], took: Duratio
 }
 
 impl Arguments {
+    /// The method, if the fit is of images. [`Self::earlier_fit`] reports what cannot be read here.
+    fn method_on_images(&self, checkpoint: &Path) -> Option<Method> {
+        Data::is_image_folder(&self.file).then_some(())?;
+        if self.training.method.is_some() || !self.resume {
+            return self.training.method;
+        }
+        let earlier = match checkpoint.exists() {
+            true => Checkpoint::load(checkpoint),
+            false => Model::load(self.out.is_file().then_some(&self.out)?)
+                .ok()?
+                .checkpoint(),
+        };
+        earlier.ok()?.options().method
+    }
+
     /// What `--resume` goes on from.
     fn earlier_fit(&self, path: &Path) -> Result<Option<Checkpoint>> {
         let (checkpoint, out) = (path.display(), self.out.display());

@@ -10,6 +10,7 @@ use genboost::{Compute, Data, Device, EngineChoice, Model, Precision, ReadOption
 use genboost_data::ImageFiles;
 
 use crate::destination::{self, Kind, is_stdin};
+use crate::hand_over;
 use crate::output::{count, note, warn};
 
 #[derive(Args)]
@@ -96,7 +97,7 @@ pub struct Machine {
     /// The threads to use [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// auto, cpu or torch. auto takes torch only for a GPU, or for convolutions in bf16
+    /// auto, cpu or torch. auto takes torch only for a GPU, or to fit dense-sum or dense-concat to images
     #[arg(long, default_value_t)]
     engine: EngineChoice,
     /// auto, cpu, cuda or cuda:N
@@ -127,9 +128,16 @@ pub struct Subject {
 }
 
 impl Subject {
+    /// Loads the model, unless the job is handed over. So it comes before any output.
     pub fn load(&self, machine: &Machine) -> Result<Model> {
+        let mut compute = machine.compute();
+        let is_open = (compute.engine, compute.device) == (EngineChoice::Auto, Device::Auto);
+        if is_open && !hand_over::repays_gpu(&self.file) {
+            compute.device = Device::Cpu;
+        }
+        hand_over::if_torch_is_wanted(&compute, None)?;
         destination::check_stdout(&[&self.model, &self.file])?;
-        Ok(load(&self.model)?.compute(&machine.compute())?)
+        Ok(load(&self.model)?.compute(&compute)?)
     }
 
     /// Fails unless `path`, given as `flag`, can be written without harm to what is read.

@@ -7,6 +7,7 @@ mod destination;
 mod embed;
 mod evaluate;
 mod fit;
+mod hand_over;
 mod input;
 mod inspect;
 mod lock;
