@@ -9,10 +9,11 @@ use crate::forward::{PackedStage, for_each_strip};
 use crate::kernels::InstructionSet;
 use crate::layer::Layer;
 use crate::predictor::Predictor;
-use crate::train::{ConvTrainer, DenseTrainer};
+use crate::train::{ConvTrainer, DenseTrainer, WIDE};
 use crate::{forward_maps, wiring};
 
-/// Trains and evaluates dense and convolutional blocks, in f32.
+/// Trains and evaluates dense and convolutional blocks, in f32 unless [`Self::with_bf16`] says
+/// otherwise.
 ///
 /// A fit repeats to the last bit with the same instruction set and number of threads, however
 /// busy the machine is. With others it differs by rounding.
@@ -20,6 +21,7 @@ use crate::{forward_maps, wiring};
 pub struct CpuEngine {
     set: InstructionSet,
     threads: usize,
+    bf16: bool,
 }
 
 impl CpuEngine {
@@ -29,6 +31,7 @@ impl CpuEngine {
         Self {
             set: InstructionSet::best(),
             threads: threads.max(1),
+            bf16: false,
         }
     }
 
@@ -36,6 +39,16 @@ impl CpuEngine {
     #[must_use]
     pub fn with_instruction_set(self, set: InstructionSet) -> Self {
         Self { set, ..self }
+    }
+
+    /// The same engine, but it rounds the factors of a wide block's products to bf16 in training.
+    /// A wide block is dense, has at least 256 units and as many inputs, and reads an earlier
+    /// block. Sums, weights and predictions stay f32.
+    ///
+    /// Every processor rounds alike, but it is faster only where [`InstructionSet::has_fast_bf16`].
+    #[must_use]
+    pub fn with_bf16(self) -> Self {
+        Self { bf16: true, ..self }
     }
 
     /// A predictor for the best round of `model`, whose blocks must be dense. For convolutions,
@@ -105,7 +118,10 @@ impl Evaluator for CpuEngine {
 
 impl Engine for CpuEngine {
     fn name(&self) -> String {
-        format!("cpu ({})", self.set)
+        match self.bf16 {
+            true => format!("cpu ({}, bf16 from {WIDE} units)", self.set),
+            false => format!("cpu ({})", self.set),
+        }
     }
 
     fn trainer<'a>(&'a self, problem: &Problem) -> Result<Box<dyn Trainer + 'a>> {
@@ -113,6 +129,8 @@ impl Engine for CpuEngine {
         if problem.head.pool != 1 || problem.stages.iter().any(wiring::is_convolutional) {
             return Ok(Box::new(ConvTrainer::new(set, threads, problem)?));
         }
-        Ok(Box::new(DenseTrainer::new(set, threads, problem)?))
+        Ok(Box::new(DenseTrainer::new(
+            set, threads, self.bf16, problem,
+        )?))
     }
 }

@@ -1,4 +1,4 @@
-//! The forward pass of a frozen convolutional stage, or of a head that pools, an image at a time.
+//! The forward pass of a frozen convolutional stage, or of a head that pools, a few images at a time.
 
 use genboost_boost::engine::Layers;
 use genboost_boost::error::expect_count;
@@ -7,8 +7,8 @@ use genboost_boost::{Result, Shape};
 
 use crate::forward::{self, PackedStage, for_each_strip, transposed};
 use crate::kernels::{
-    Affine, Bands, Combine, Filters, Image, InstructionSet, Maps, Nonlinearity, TAPS,
-    without_denormals,
+    Affine, Combine, Filters, Image, InstructionSet, Maps, Nonlinearity, Patches, TAPS,
+    images_at_once, without_denormals,
 };
 use crate::layer::Layer;
 use crate::team;
@@ -61,9 +61,9 @@ impl<'a> FrozenBranch<'a> {
 #[derive(Default)]
 struct Scratch {
     inputs: Vec<Maps>,
-    linear: Maps,
-    sum: Maps,
-    bands: [Bands; 2],
+    linears: Vec<Maps>,
+    sums: Vec<Maps>,
+    patches: [Patches; 2],
 }
 
 /// The layer that `stage` makes after `layers`.
@@ -81,53 +81,58 @@ pub(crate) fn next_layer(
     let (previous, previous_shape) = (previous.transpose()?, layers.shapes()[layers.depth()]);
     let rescale = rescaling(stage)?;
 
-    let forward = |row: usize, output: &mut [f32], scratch: &mut Scratch| {
-        let Scratch {
-            inputs,
-            linear,
-            sum,
-            bands,
-        } = scratch;
-        inputs.resize_with(branches.len(), Maps::default);
-        linear.reshape(shape);
-        start_sum(
-            set,
-            previous.map(|layer| layer.image(row, previous_shape)),
-            shape,
-            sum,
-        );
-        for (branch, input) in branches.iter().zip(inputs) {
-            input.reshape(branch.input);
-            for (index, &(layer, shape, share)) in branch.terms.iter().enumerate() {
-                set.gather_image(layer.image(row, shape), Combine::term(index, share), input);
+    let forward = |first: usize, outputs: &mut [f32], scratch: &mut Scratch| {
+        let count = outputs.len() / shape.values();
+        let linears = shaped(&mut scratch.linears, count, shape);
+        let sums = shaped(&mut scratch.sums, count, shape);
+        for (row, sum) in (first..).zip(&mut *sums) {
+            let shortcut = previous.map(|layer| layer.image(row, previous_shape));
+            start_sum(set, shortcut, shape, sum);
+        }
+        for branch in &branches {
+            let inputs = shaped(&mut scratch.inputs, count, branch.input);
+            for (row, input) in (first..).zip(&mut *inputs) {
+                for (index, &(layer, shape, share)) in branch.terms.iter().enumerate() {
+                    set.gather_image(layer.image(row, shape), Combine::term(index, share), input);
+                }
             }
-            set.convolve(input, &branch.filters, linear, bands);
-            set.activate_maps(
-                branch.nonlinearity,
-                stage.step,
-                linear,
-                &branch.normalization,
-                sum,
-            );
+            set.convolve(inputs, &branch.filters, linears, &mut scratch.patches);
+            for (linear, sum) in linears.iter().zip(&mut *sums) {
+                let affine = &branch.normalization;
+                set.activate_maps(branch.nonlinearity, stage.step, linear, affine, sum);
+            }
         }
-        if let Some(rescale) = &rescale {
-            set.rescale_maps(sum, rescale);
+        for (sum, output) in sums.iter_mut().zip(outputs.chunks_mut(shape.values())) {
+            if let Some(rescale) = &rescale {
+                set.rescale_maps(sum, rescale);
+            }
+            set.average(sum, 1, output);
         }
-        set.average(sum, 1, output);
     };
 
     let mut next = Layer::zeros(layers.rows(), shape.values());
     let inputs = branches.iter().map(|branch| branch.input.channels);
     let work = shape.values() * TAPS * inputs.sum::<usize>();
-    let rows_per_turn = WORK_PER_TURN.div_ceil(work.max(1));
+    let together = images_at_once(shape);
+    let rows_per_turn = WORK_PER_TURN
+        .div_ceil(work.max(1))
+        .next_multiple_of(together);
     let turns = next.values.chunks_mut(rows_per_turn * shape.values());
     let threads = threads.min(turns.len());
     team::share(turns.enumerate(), threads, |(turn, outputs), scratch| {
-        for (row, output) in (turn * rows_per_turn..).zip(outputs.chunks_mut(shape.values())) {
-            without_denormals(|| forward(row, output, scratch));
+        let firsts = (turn * rows_per_turn..).step_by(together);
+        for (first, outputs) in firsts.zip(outputs.chunks_mut(together * shape.values())) {
+            without_denormals(|| forward(first, outputs, scratch));
         }
     });
     Ok(next)
+}
+
+/// The first `count` of `all`, with `shape` and arbitrary values. It allocates only to grow.
+pub(crate) fn shaped(all: &mut Vec<Maps>, count: usize, shape: Shape) -> &mut [Maps] {
+    all.resize_with(all.len().max(count), Maps::default);
+    all[..count].iter_mut().for_each(|maps| maps.reshape(shape));
+    &mut all[..count]
 }
 
 /// Makes `sum` the shortcut of a stage of `shape`, or zeros if it has none.

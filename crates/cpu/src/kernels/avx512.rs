@@ -3,8 +3,9 @@
 #![allow(unsafe_code, reason = "intrinsics")]
 
 use std::arch::x86_64::*;
+use std::mem::transmute;
 
-use super::vector::{LANES, Lanes, Vector};
+use super::vector::{self, LANES, Lanes, Vector};
 
 /// Proof that the machine has AVX-512.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +27,39 @@ impl Detected {
     }
 }
 
+/// Proof that it also has AVX-512 BF16.
 #[derive(Clone, Copy)]
-pub(super) struct Avx512(__m512);
+pub(super) struct DetectedBf16(());
+
+impl DetectedBf16 {
+    pub(super) fn new() -> Option<Self> {
+        (is_x86_feature_detected!("avx512bf16") && is_x86_feature_detected!("avx512bw"))
+            .then_some(Self(()))
+    }
+
+    /// AMD's cores multiply a pair in the time of one f32. Intel's take longer than for two.
+    pub(super) fn is_fast(self) -> bool {
+        let vendor = __cpuid(0);
+        [vendor.ebx, vendor.edx, vendor.ecx]
+            .map(u32::to_le_bytes)
+            .as_flattened()
+            == b"AuthenticAMD"
+    }
+
+    #[inline(always)]
+    pub(super) fn enable<T>(self, work: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "avx512f,avx512bw,avx512bf16")]
+        fn enabled<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: `self` exists, so the features were detected.
+        unsafe { enabled(work) }
+    }
+}
+
+/// With `BF16`, it is used only inside [`DetectedBf16::enable`].
+#[derive(Clone, Copy)]
+pub(super) struct Avx512<const BF16: bool = false>(__m512);
 
 /// Defines a method by the intrinsics on its operands' registers.
 macro_rules! by_register {
@@ -42,7 +74,7 @@ macro_rules! by_register {
     };
 }
 
-impl Vector for Avx512 {
+impl<const BF16: bool> Vector for Avx512<BF16> {
     const MANY_REGISTERS: bool = true;
 
     #[inline(always)]
@@ -85,6 +117,34 @@ impl Vector for Avx512 {
         unsafe { _mm512_cmp_ps_mask::<_CMP_NEQ_UQ>(self.0, _mm512_setzero_ps()) }
     }
 
+    #[inline(always)]
+    fn pair(self, high: Self) -> Self {
+        if !BF16 {
+            return vector::pair(self, high);
+        }
+        // SAFETY: this type is used only inside `DetectedBf16::enable`, and any bits are a value
+        // of these registers' types.
+        unsafe {
+            let halves = transmute::<__m512bh, __m512i>(_mm512_cvtne2ps_pbh(high.0, self.0));
+            let lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+            let partners = _mm512_slli_epi32::<16>(_mm512_add_epi32(lanes, _mm512_set1_epi32(16)));
+            let order = _mm512_or_si512(lanes, partners);
+            Self(_mm512_castsi512_ps(_mm512_permutexvar_epi16(order, halves)))
+        }
+    }
+
+    #[inline(always)]
+    fn mul_add_pairs(self, factor: Self, term: Self) -> Self {
+        if !BF16 {
+            return vector::mul_add_pairs(self, factor, term);
+        }
+        // SAFETY: as in `pair`.
+        unsafe {
+            let [a, b] = transmute::<[__m512; 2], [__m512bh; 2]>([self.0, factor.0]);
+            Self(_mm512_dpbf16_ps(term.0, a, b))
+        }
+    }
+
     /// Interleaving the upper half of the rows with the lower, four times over, transposes.
     #[inline(always)]
     fn transpose(square: &mut [Self; LANES]) {
@@ -96,7 +156,7 @@ impl Vector for Avx512 {
 }
 
 #[inline(always)]
-fn interleave(square: &mut [Avx512; LANES]) {
+fn interleave<const BF16: bool>(square: &mut [Avx512<BF16>; LANES]) {
     let before = *square;
     // SAFETY: there are `Avx512` values only inside `Detected::enable`.
     unsafe {

@@ -1,260 +1,249 @@
-//! The 3 × 3 convolution of one image, and the gradient of its weights.
+//! The 3 × 3 convolution of some images, and the gradient of its weights.
 //!
-//! Down the image it follows [Winograd's rule](super::winograd). What is left for each band is a
-//! convolution of three taps across.
+//! [Winograd's rule](super::winograd) turns each into a matrix product at each of 36 points, with
+//! a row of one operand for each patch.
 
 #![allow(unsafe_code, reason = "the inner loops have no room for bounds checks")]
-#![allow(
-    clippy::needless_range_loop,
-    reason = "fixed ranges unroll into registers"
-)]
 
 use std::ops::Range;
 
+use genboost_boost::Shape;
+
 use super::InstructionSet;
-use super::bands::{Bands, RUN};
 use super::filters::Filters;
 use super::maps::Maps;
-use super::vector::{LANES, Vector};
-use super::winograd::{self, BANDS, SIDE};
+use super::panels::{PANEL, vectors_in};
+use super::patches::{self, Patches, SLOTS};
+use super::tile::{Tile, Walk, Write};
+use super::winograd::POINTS;
 
-/// The pixels whose values and gradients stay in the first-level cache for a plane's channels.
-const PIXELS_AT_ONCE: usize = 144;
+/// The most patches in one product. More of them read the filters less often, and fewer stay in
+/// the second-level cache.
+const PATCHES_AT_ONCE: usize = 64;
+
+/// The images of `shape` to convolve together, so that small ones share the reading of the filters.
+pub(crate) fn images_at_once(shape: Shape) -> usize {
+    (PATCHES_AT_ONCE / patches::count(shape).max(1)).max(1)
+}
+
+/// Patches times filters.
+struct Forward;
+
+impl Walk for Forward {
+    const TRANSPOSED: bool = false;
+    const A: usize = SLOTS * PANEL;
+    const RESULT: usize = SLOTS * PANEL;
+}
+
+/// Transposed patches times patches.
+struct Backward;
+
+impl Walk for Backward {
+    const TRANSPOSED: bool = true;
+    const A: usize = SLOTS * PANEL;
+    const B: usize = SLOTS * PANEL;
+}
 
 impl InstructionSet {
     pub(crate) fn convolve(
         self,
-        input: &Maps,
+        inputs: &[Maps],
         filters: &Filters,
-        output: &mut Maps,
-        [from, to]: &mut [Bands; 2],
+        outputs: &mut [Maps],
+        [patches, _]: &mut [Patches; 2],
     ) {
-        check_shapes(input, filters, output);
-        to.reshape(output.shape());
-        vectorised!(self, |V| from.split::<V, BANDS>(&winograd::INPUTS, input));
-        vectorised!(self, |V| {
-            for band in 0..BANDS {
-                let mut plane = 0;
-                while plane < to.planes() {
-                    let part = Part { band, plane };
-                    // SAFETY: the shapes fit, and each arm takes at most the planes that are left.
-                    plane += unsafe {
-                        match V::MANY_REGISTERS && plane + 1 < to.planes() {
-                            true => part.fill::<V, 2>(from, filters, to),
-                            false => part.fill::<V, 1>(from, filters, to),
-                        }
-                    };
-                }
-            }
-        });
-        vectorised!(self, |V| to.join::<V>(output));
-    }
-
-    /// Adds the gradient of the filters to `sum`, given that of the output.
-    pub(crate) fn add_filter_gradient(
-        self,
-        input: &Maps,
-        gradient: &Maps,
-        sum: &mut Filters,
-        [values, gradients]: &mut [Bands; 2],
-    ) {
-        check_shapes(input, sum, gradient);
-        vectorised!(self, |V| {
-            values.split::<V, BANDS>(&winograd::INPUTS, input);
-            gradients.split::<V, { winograd::GROUP }>(&winograd::OUTPUT_GRADIENTS, gradient);
-        });
-        let (bands, places) = ([&*values, &*gradients], values.places());
-        let at_once = places.div_ceil(places.div_ceil(PIXELS_AT_ONCE));
-        vectorised!(self, |V| {
-            for band in 0..BANDS {
-                for first in (0..places).step_by(at_once) {
-                    let mut plane = 0;
-                    while plane < gradients.planes() {
-                        let part = Part { band, plane };
-                        let places = first..places.min(first + at_once);
-                        // SAFETY: as in `convolve`, and the places exist.
-                        plane += unsafe {
-                            match V::MANY_REGISTERS && plane + 1 < gradients.planes() {
-                                true => part.correlate::<V, 2>(bands, places, sum),
-                                false => part.correlate::<V, 1>(bands, places, sum),
-                            }
+        let [from, to] = check_shapes(inputs, filters, outputs);
+        for block in blocks(inputs) {
+            let rows = block.len();
+            patches.cover(inputs[0].shape(), block, from.max(to));
+            vectorised!(self, |V| patches.load_inputs::<V>(inputs));
+            let (start, stride) = (patches.as_mut_ptr(), patches.panel_stride());
+            let write = Write {
+                to: start,
+                adds: false,
+            };
+            vectorised!(self, |V| {
+                for point in 0..POINTS {
+                    for panel in 0..to.div_ceil(PANEL) {
+                        let tile = Tile {
+                            a: start.wrapping_add((point + 1) * PANEL),
+                            a_stride: stride,
+                            b: filters.as_ptr().wrapping_add(filters.start(point, panel)),
+                            terms: from,
+                            at: panel * stride + point * PANEL,
+                        };
+                        // SAFETY: `patches` has these rows and the channels of both sides, and
+                        // `filters` a matrix of those channels at each point.
+                        unsafe {
+                            tile.column::<V, Forward>(rows, vectors_in(to, panel), write, || ())
                         };
                     }
                 }
-            }
-        });
-    }
-}
-
-fn check_shapes(input: &Maps, filters: &Filters, output: &Maps) {
-    let (from, to) = (input.shape(), output.shape());
-    assert_eq!(
-        (from.height, from.width, [from.channels, to.channels]),
-        (to.height, to.width, filters.channels())
-    );
-}
-
-/// A band, and the first of `N` planes of its output.
-///
-/// Its methods are sound if the bands have one size, the filters have their channels, and those
-/// planes exist.
-#[derive(Clone, Copy)]
-struct Part {
-    band: usize,
-    plane: usize,
-}
-
-impl Part {
-    /// Computes the planes, and returns `N`.
-    ///
-    /// # Safety
-    /// See [`Part`].
-    #[inline(always)]
-    unsafe fn fill<V: Vector, const N: usize>(
-        self,
-        input: &Bands,
-        filters: &Filters,
-        output: &mut Bands,
-    ) -> usize {
-        let mut first = 0;
-        while first < input.places() {
-            // SAFETY: a plane has room for its places in whole runs, and a half run comes last
-            // or after half runs alone.
-            first += unsafe {
-                match V::MANY_REGISTERS && input.places() - first > RUN / 2 {
-                    true => self.fill_run::<V, RUN, N>(input, filters, first, output),
-                    false => self.fill_run::<V, { RUN / 2 }, N>(input, filters, first, output),
-                }
-            };
+            });
+            vectorised!(self, |V| patches.store_outputs::<V>(outputs));
         }
-        N
     }
 
-    /// Computes `M` pixels from place `first` on, and returns `M`.
-    ///
-    /// # Safety
-    /// See [`Part`]. A plane must have room for the pixels.
-    #[inline(always)]
-    unsafe fn fill_run<V: Vector, const M: usize, const N: usize>(
+    /// Adds the gradient of the filters to `sum`, given the `gradients` of the outputs.
+    pub(crate) fn add_filter_gradient(
         self,
-        input: &Bands,
-        filters: &Filters,
-        first: usize,
-        output: &mut Bands,
-    ) -> usize {
-        let (channels, length) = (input.channels(), input.plane_length());
-        let left_neighbours = input.band(self.band).wrapping_sub(LANES);
-        let mut weights = filters.starting_at(self.band, self.plane).as_ptr();
-        let mut sums = [[V::zero(); N]; M];
-        for tap in 0..SIDE {
-            for plane in 0..input.planes() {
-                let pixels = left_neighbours.wrapping_add((plane * length + first + tap) * LANES);
-                for lane in 0..LANES.min(channels - plane * LANES) {
-                    let mut vectors = [V::zero(); N];
-                    for vector in 0..N {
-                        // SAFETY: a filter has a vector for each tap and channel.
-                        vectors[vector] =
-                            V::load(unsafe { &(*weights.add(vector * filters.length())).0 });
-                    }
-                    weights = weights.wrapping_add(1);
-                    for pixel in 0..M {
-                        // SAFETY: a plane has room for the neighbours of these pixels.
-                        let value = V::splat(unsafe { *pixels.add(pixel * LANES + lane) });
-                        for vector in 0..N {
-                            sums[pixel][vector] =
-                                value.mul_add(vectors[vector], sums[pixel][vector]);
-                        }
-                    }
-                }
-            }
-        }
-        let to = output.band_mut(self.band);
-        for vector in 0..N {
-            let place = (self.plane + vector) * length + first;
-            for pixel in 0..M {
-                // SAFETY: the output's planes are laid out like the input's.
-                sums[pixel][vector].store(unsafe { &mut *to.add((place + pixel) * LANES).cast() });
-            }
-        }
-        M
-    }
-
-    /// Adds the terms of `places` to the gradient of the planes' filters, and returns `N`.
-    ///
-    /// # Safety
-    /// See [`Part`]. The places must exist.
-    #[inline(always)]
-    unsafe fn correlate<V: Vector, const N: usize>(
-        self,
-        bands: [&Bands; 2],
-        places: Range<usize>,
+        inputs: &[Maps],
+        gradients: &[Maps],
         sum: &mut Filters,
-    ) -> usize {
-        let (mut first, channels) = (0, bands[0].channels());
-        while first < channels {
-            let places = places.clone();
-            // SAFETY: each arm takes at most the channels that are left, and the counts only fall.
-            first += unsafe {
-                match channels - first {
-                    4.. if V::MANY_REGISTERS => {
-                        self.of_channels::<V, 4, N>(bands, places, first, sum)
-                    }
-                    2.. => self.of_channels::<V, 2, N>(bands, places, first, sum),
-                    _ => self.of_channels::<V, 1, N>(bands, places, first, sum),
-                }
+        [values, slopes]: &mut [Patches; 2],
+    ) {
+        let [from, to] = check_shapes(inputs, sum, gradients);
+        for block in blocks(inputs) {
+            let terms = block.len();
+            values.cover(inputs[0].shape(), block.clone(), from);
+            slopes.cover(inputs[0].shape(), block, to);
+            vectorised!(self, |V| values.load_inputs::<V>(inputs));
+            vectorised!(self, |V| slopes.load_gradients::<V>(gradients));
+            let (a, b, stride) = (
+                values.as_mut_ptr(),
+                slopes.as_mut_ptr(),
+                values.panel_stride(),
+            );
+            let add = Write {
+                to: sum.as_mut_ptr(),
+                adds: true,
             };
+            vectorised!(self, |V| {
+                for point in 0..POINTS {
+                    for panel in 0..to.div_ceil(PANEL) {
+                        let tile = Tile {
+                            a: a.wrapping_add((point + 1) * PANEL),
+                            a_stride: stride,
+                            b: b.wrapping_add(panel * stride + (point + 1) * PANEL),
+                            terms,
+                            at: sum.start(point, panel),
+                        };
+                        // SAFETY: both operands have these patches and their own channels, and
+                        // `sum` a matrix of those channels at each point.
+                        unsafe {
+                            tile.column::<V, Backward>(from, vectors_in(to, panel), add, || ())
+                        };
+                    }
+                }
+            });
         }
-        N
+    }
+}
+
+/// Returns the input and output channels.
+fn check_shapes(inputs: &[Maps], filters: &Filters, outputs: &[Maps]) -> [usize; 2] {
+    assert_eq!(inputs.len(), outputs.len());
+    for (images, channels) in [inputs, outputs].into_iter().zip(filters.channels()) {
+        for image in images {
+            let Shape { height, width, .. } = inputs[0].shape();
+            assert_eq!(image.shape(), Shape::new(height, width, channels));
+        }
+    }
+    filters.channels()
+}
+
+/// Cuts the patches of `images` into even blocks.
+fn blocks(images: &[Maps]) -> impl Iterator<Item = Range<usize>> + use<> {
+    let patches: usize = (images.iter().map(|image| patches::count(image.shape()))).sum();
+    let blocks = patches.div_ceil(PATCHES_AT_ONCE);
+    (0..blocks).map(move |block| patches * block / blocks..patches * (block + 1) / blocks)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+    use crate::kernels::{Combine, Image, Panels, TAPS, reverse_weights};
+
+    /// As a share of the largest value.
+    const TOLERANCE: f64 = 5e-6;
+
+    #[track_caller]
+    fn assert_close(got: &[f32], expected: &[f64]) {
+        let largest = expected
+            .iter()
+            .fold(0.0, |largest, value| value.abs().max(largest));
+        for (&got, expected) in got.iter().zip(expected) {
+            let gap = (f64::from(got) - expected).abs() / largest;
+            assert!(gap < TOLERANCE, "{gap}");
+        }
     }
 
-    /// [`Self::correlate`] for `C` input channels from `first` on. It returns `C`.
-    ///
-    /// # Safety
-    /// As there, and those channels must exist in one plane.
-    #[inline(always)]
-    unsafe fn of_channels<V: Vector, const C: usize, const N: usize>(
-        self,
-        [input, gradient]: [&Bands; 2],
-        places: Range<usize>,
-        first: usize,
-        sum: &mut Filters,
-    ) -> usize {
-        let (channels, length) = (input.channels(), input.plane_length());
-        let gradients = (gradient.band(self.band)).wrapping_add(self.plane * length * LANES);
-        let left_neighbours = (input.band(self.band).wrapping_sub(LANES))
-            .wrapping_add(first / LANES * length * LANES + first % LANES);
-        let mut sums = [[[V::zero(); N]; C]; SIDE];
-        for place in places {
-            let mut vectors = [V::zero(); N];
-            for vector in 0..N {
-                let at = (vector * length + place) * LANES;
-                // SAFETY: the caller keeps this plane and place inside `gradient`.
-                vectors[vector] = V::load(unsafe { &*gradients.add(at).cast() });
+    /// The pixel that each tap of each pixel reads, where there is one.
+    fn neighbours(images: usize, height: usize, width: usize) -> Vec<[usize; 3]> {
+        let all = (0..images * height * width * TAPS).map(|at| (at / TAPS, at % TAPS));
+        Vec::from_iter(all.filter_map(|(pixel, tap)| {
+            let row = (pixel / width % height + tap / 3).wrapping_sub(1);
+            let column = (pixel % width + tap % 3).wrapping_sub(1);
+            (row < height && column < width)
+                .then(|| [pixel, tap, pixel + tap / 3 * width + tap % 3 - width - 1])
+        }))
+    }
+
+    #[test]
+    fn all_three_products_follow_the_definition() {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+        // Blocks that cut through images, several panels on either side, and a lone pixel.
+        for (images, height, width, from, to) in [
+            (5, 13, 18, 3, 19),
+            (2, 6, 5, 130, 70),
+            (1, 33, 32, 64, 80),
+            (3, 1, 1, 1, 1),
+        ] {
+            let mut random =
+                |count| Vec::from_iter((0..count).map(|_| rng.gen_range(-1.0..1.0_f32)));
+            let pixels = images * height * width;
+            let (x, slopes, w) = (
+                random(pixels * from),
+                random(pixels * to),
+                random(TAPS * from * to),
+            );
+            let [mut y, mut x_slopes, mut w_slopes] =
+                [&slopes, &x, &w].map(|like| vec![0.0; like.len()]);
+            for [pixel, tap, read] in neighbours(images, height, width) {
+                for (i, o) in (0..from * to).map(|at| (at / to, at % to)) {
+                    let (at_x, at_y, at_w) =
+                        (read * from + i, pixel * to + o, (tap * from + i) * to + o);
+                    y[at_y] += f64::from(x[at_x]) * f64::from(w[at_w]);
+                    x_slopes[at_x] += f64::from(slopes[at_y]) * f64::from(w[at_w]);
+                    w_slopes[at_w] += f64::from(slopes[at_y]) * f64::from(x[at_x]);
+                }
             }
-            for tap in 0..SIDE {
-                for channel in 0..C {
-                    let at = (place + tap) * LANES + channel;
-                    // SAFETY: a plane has room for every place's neighbours. Volatile, so that
-                    // the compiler cannot carry values to the next place in registers, which the
-                    // sums need.
-                    let value = V::splat(unsafe { left_neighbours.add(at).read_volatile() });
-                    let sums = &mut sums[tap][channel];
-                    for vector in 0..N {
-                        sums[vector] = value.mul_add(vectors[vector], sums[vector]);
+            for set in InstructionSet::available() {
+                let maps = |values: &[f32], channels| {
+                    let shape = Shape::new(height, width, channels);
+                    Vec::from_iter(values.chunks(shape.values()).map(|values| {
+                        let mut maps = Maps::default();
+                        maps.reshape(shape);
+                        set.gather_image(Image { values, shape }, Combine::Replace(1.0), &mut maps);
+                        maps
+                    }))
+                };
+                let convolved = |inputs: &[Maps], weights: &Panels, like: &[f32]| {
+                    let mut filters = Filters::zeros(weights.rows() / TAPS, weights.columns());
+                    set.prepare_filters(weights, &mut filters);
+                    let (mut outputs, mut plain) = (maps(like, weights.columns()), like.to_vec());
+                    set.convolve(inputs, &filters, &mut outputs, &mut Default::default());
+                    for (maps, plain) in outputs.iter().zip(plain.chunks_mut(like.len() / images)) {
+                        set.average(maps, 1, plain);
                     }
-                }
+                    plain
+                };
+                let (inputs, gradients) = (maps(&x, from), maps(&slopes, to));
+                let mut weights = Panels::from_fn(TAPS * from, to, |row, o| w[row * to + o]);
+                assert_close(&convolved(&inputs, &weights, &slopes), &y);
+
+                let mut reversed = Panels::zeros(TAPS * to, from);
+                reverse_weights(&weights, &mut reversed);
+                assert_close(&convolved(&gradients, &reversed, &x), &x_slopes);
+
+                let mut sum = Filters::zeros(from, to);
+                set.add_filter_gradient(&inputs, &gradients, &mut sum, &mut Default::default());
+                set.take_filter_gradient(&mut sum, &mut weights);
+                let got = Vec::from_iter((0..w.len()).map(|at| weights.get(at / to, at % to)));
+                assert_close(&got, &w_slopes);
             }
         }
-        let filters = sum.starting_at_mut(self.band, self.plane);
-        for vector in 0..N {
-            for tap in 0..SIDE {
-                let to = &mut filters[(vector * SIDE + tap) * channels + first..][..C];
-                for channel in 0..C {
-                    let to = &mut to[channel].0;
-                    sums[tap][channel][vector].add(V::load(to)).store(to);
-                }
-            }
-        }
-        C
     }
 }

@@ -1,112 +1,107 @@
-//! A convolution's weights after [Winograd's transform](super::winograd) of their columns.
+//! A convolution's weights after [Winograd's transform](super::winograd).
 //!
 //! Plain weights have a column for each output channel. Their rows run over the kernel's taps and
 //! the input channels, the latter fastest.
 
+#![allow(
+    clippy::needless_range_loop,
+    reason = "fixed ranges unroll into registers"
+)]
+
 use super::InstructionSet;
-use super::maps::{Pixel, ZEROS};
 use super::panels::Panels;
-use super::vector::{LANES, Vector};
-use super::winograd::{self, BANDS, SIDE};
+use super::vector::Vector;
+use super::winograd::{self, POINTS, SIDE, SPAN, on_both_axes};
 
 /// The pixels under the kernel.
 pub(crate) const TAPS: usize = SIDE * SIDE;
 
-/// Weights, or their gradient. For each band and each sixteen output channels there is a filter:
-/// a vector for each of three taps across and each input channel, the latter fastest.
+/// Weights, or their gradient. Each point has a matrix with a row for each input channel and a
+/// column for each output channel.
 pub(crate) struct Filters {
-    vectors: Vec<Pixel>,
+    /// The matrices, one below another.
+    values: Panels,
     inputs: usize,
-    outputs: usize,
 }
 
 impl Filters {
     pub(crate) fn zeros(inputs: usize, outputs: usize) -> Self {
-        Self {
-            vectors: vec![ZEROS; BANDS * outputs.div_ceil(LANES) * SIDE * inputs],
-            inputs,
-            outputs,
-        }
+        let values = Panels::zeros(first_row(POINTS, inputs), outputs);
+        Self { values, inputs }
     }
 
     /// The input and output channels.
     pub(super) fn channels(&self) -> [usize; 2] {
-        [self.inputs, self.outputs]
+        [self.inputs, self.values.columns()]
     }
 
+    /// Where a panel of a point's matrix starts, counted in values.
     #[inline(always)]
-    fn planes(&self) -> usize {
-        self.outputs.div_ceil(LANES)
+    pub(super) fn start(&self, point: usize, panel: usize) -> usize {
+        self.values.start(first_row(point, self.inputs), panel)
     }
 
-    /// The vectors in a filter.
-    #[inline(always)]
-    pub(super) fn length(&self) -> usize {
-        SIDE * self.inputs
+    pub(super) fn as_ptr(&self) -> *const f32 {
+        self.values.as_ptr()
     }
 
-    #[inline(always)]
-    fn start(&self, band: usize, plane: usize) -> usize {
-        (band * self.planes() + plane) * self.length()
-    }
-
-    /// The filters of a band, from that of an output `plane` on.
-    #[inline(always)]
-    pub(super) fn starting_at(&self, band: usize, plane: usize) -> &[Pixel] {
-        &self.vectors[self.start(band, plane)..]
-    }
-
-    #[inline(always)]
-    pub(super) fn starting_at_mut(&mut self, band: usize, plane: usize) -> &mut [Pixel] {
-        let start = self.start(band, plane);
-        &mut self.vectors[start..]
+    pub(super) fn as_mut_ptr(&mut self) -> *mut f32 {
+        self.values.as_mut_ptr()
     }
 
     fn check(&self, weights: &Panels) {
         assert_eq!(
             (weights.rows(), weights.columns()),
-            (TAPS * self.inputs, self.outputs)
+            (TAPS * self.inputs, self.values.columns())
         );
     }
+}
+
+/// An odd distance keeps the points of one weight out of each other's cache sets.
+#[inline(always)]
+fn first_row(point: usize, inputs: usize) -> usize {
+    point * (inputs | 1)
 }
 
 impl InstructionSet {
     /// Makes `filters` those of the plain `weights`.
     pub(crate) fn prepare_filters(self, weights: &Panels, filters: &mut Filters) {
         filters.check(weights);
-        let length = filters.length();
+        let inputs = filters.inputs;
         vectorised!(self, |V| {
-            for plane in 0..filters.planes() {
-                for at in 0..length {
-                    let mut taps = [V::zero(); SIDE];
-                    for (down, tap) in taps.iter_mut().enumerate() {
-                        *tap = V::load(weights.lanes(down * length + at, plane));
-                    }
-                    let bands = winograd::times(&winograd::FILTER, taps);
-                    for (band, value) in bands.iter().enumerate() {
-                        value.store(&mut filters.starting_at_mut(band, plane)[at].0);
+            for panel in 0..weights.panels() {
+                let (from, to) = (weights.panel(panel), filters.values.panel_mut(panel));
+                for input in 0..inputs {
+                    for at in 0..weights.vectors_in(panel) {
+                        on_both_axes!(
+                            winograd::filter, SIDE => SPAN,
+                            |row, column| V::load(&from[(row * SIDE + column) * inputs + input].0[at]),
+                            |value| value.store(&mut to[first_row(row * SPAN + column, inputs) + input].0[at]),
+                        );
                     }
                 }
             }
         });
     }
 
-    /// Adds to `sum` the gradient of the plain weights, given that of their filters, which it clears.
-    pub(crate) fn take_filter_gradient(self, gradient: &mut Filters, sum: &mut Panels) {
-        gradient.check(sum);
-        let length = gradient.length();
+    /// Writes the gradient of the plain `weights`, given that of their filters, which it clears.
+    pub(crate) fn take_filter_gradient(self, gradient: &mut Filters, weights: &mut Panels) {
+        gradient.check(weights);
+        let inputs = gradient.inputs;
         vectorised!(self, |V| {
-            for plane in 0..gradient.planes() {
-                for at in 0..length {
-                    let mut bands = [V::zero(); BANDS];
-                    for (band, value) in bands.iter_mut().enumerate() {
-                        let vector = &mut gradient.starting_at_mut(band, plane)[at];
-                        *value = V::load(&std::mem::replace(vector, ZEROS).0);
-                    }
-                    let taps = winograd::times(&winograd::FILTER_GRADIENT, bands);
-                    for (down, tap) in taps.iter().enumerate() {
-                        let to = sum.lanes_mut(down * length + at, plane);
-                        tap.add(V::load(to)).store(to);
+            for panel in 0..weights.panels() {
+                let vectors = weights.vectors_in(panel);
+                let (from, to) = (gradient.values.panel_mut(panel), weights.panel_mut(panel));
+                for input in 0..inputs {
+                    for at in 0..vectors {
+                        on_both_axes!(
+                            winograd::filter_gradient, SPAN => SIDE,
+                            |row, column| {
+                                let line = &mut from[first_row(row * SPAN + column, inputs) + input];
+                                V::load(&std::mem::take(&mut line.0[at]))
+                            },
+                            |value| value.store(&mut to[(row * SIDE + column) * inputs + input].0[at]),
+                        );
                     }
                 }
             }

@@ -6,8 +6,12 @@ use genboost_boost::Shape;
 
 use super::InstructionSet;
 use super::maps::Maps;
+use super::prefetch::prefetch;
 use super::rows::Combine;
 use super::vector::{LANES, Lanes, Vector};
+
+/// How far ahead an image is fetched.
+const VALUES_AHEAD: usize = 1024;
 
 /// One row of a layer, with the channels of a pixel next to each other.
 #[derive(Clone, Copy)]
@@ -74,34 +78,32 @@ fn store<V: Vector>(vector: V, count: usize, values: &mut [f32], at: usize) {
     }
 }
 
-/// Above zero in the first `count` lanes.
-#[inline(always)]
-fn first_lanes<V: Vector>(count: usize) -> V {
-    const NUMBERS: Lanes = [
-        0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
-    ];
-    V::splat(count as f32).sub(V::load(&NUMBERS))
-}
-
 impl InstructionSet {
     /// Takes `from` into `to`, max-pooled to its size, with channels cut or padded with zeros.
     pub(crate) fn gather_image(self, from: Image, combine: Combine, to: &mut Maps) {
         let shape = to.shape();
         let (window, channels) = (from.window(shape), from.shape.channels.min(shape.channels));
         vectorised!(self, |V| {
-            for row in 0..shape.height {
-                for plane in 0..to.planes() {
-                    let first = plane * LANES;
-                    if window == 1 && first + LANES <= channels {
-                        // The usual case, in a loop short enough for many loads to be under way.
-                        let values = &from.values[from.place(row, 0) + first..];
-                        let pixels = to.row_mut(plane, row).iter_mut();
-                        for (pixel, values) in pixels.zip(values.chunks(from.shape.channels)) {
-                            combine.apply_to(&mut pixel.0, load::<V>(values, 0));
-                        }
-                        continue;
+            let whole = if window == 1 { channels / LANES } else { 0 };
+            if whole > 0 {
+                // The usual case reads the image in order, as it mostly comes from main memory.
+                let (count, planes) = (shape.pixels(), to.first_planes_mut(whole));
+                for (place, values) in from
+                    .values
+                    .chunks(from.shape.channels)
+                    .take(count)
+                    .enumerate()
+                {
+                    for (plane, lanes) in values.as_chunks().0[..whole].iter().enumerate() {
+                        prefetch::<true>(lanes.as_ptr().wrapping_add(VALUES_AHEAD));
+                        combine.apply_to(&mut planes[plane * count + place].0, V::load(lanes));
                     }
-                    let existing = first_lanes::<V>(channels.saturating_sub(first));
+                }
+            }
+            for row in 0..shape.height {
+                for plane in whole..to.planes() {
+                    let first = plane * LANES;
+                    let existing = V::first_lanes(channels.saturating_sub(first));
                     for (column, pixel) in to.row_mut(plane, row).iter_mut().enumerate() {
                         let value = match window {
                             1 => load::<V>(from.values, from.place(row, column) + first),
@@ -186,7 +188,7 @@ impl InstructionSet {
         let (across, share) = (shape.width / side, 1.0 / (side * side) as f32);
         vectorised!(self, |V| {
             for first in (0..shape.channels).step_by(LANES) {
-                let shares = V::splat(share).where_positive(first_lanes(shape.channels - first));
+                let shares = V::splat(share).where_positive(V::first_lanes(shape.channels - first));
                 for row in 0..shape.height {
                     let down = row / side;
                     let cells = to.row_mut(first / LANES, row).chunks_mut(side);

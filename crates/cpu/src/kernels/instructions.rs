@@ -36,6 +36,24 @@ impl InstructionSet {
         Self::available()[0]
     }
 
+    /// Whether it multiplies faster in bf16 than in f32, as AMD's processors with AVX-512 BF16 do.
+    pub fn has_fast_bf16(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        return self.bf16().is_some_and(avx512::DetectedBf16::is_fast);
+        #[cfg(not(target_arch = "x86_64"))]
+        false
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn bf16(self) -> Option<avx512::DetectedBf16> {
+        avx512::DetectedBf16::new().filter(|_| matches!(self.0, Kind::Avx512(_)))
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    pub(super) fn bf16(self) -> Option<()> {
+        None
+    }
+
     pub(super) fn kind(self) -> Kind {
         self.0
     }

@@ -13,7 +13,7 @@ pub(super) struct Pixel(pub(super) Lanes);
 
 pub(super) const ZEROS: Pixel = Pixel([0.0; LANES]);
 
-/// Planes of sixteen channels, each stored row by row, and then a row of zeros.
+/// Planes of sixteen channels, each stored row by row.
 #[derive(Clone)]
 pub(crate) struct Maps {
     pixels: Vec<Pixel>,
@@ -30,17 +30,16 @@ impl Default for Maps {
 }
 
 impl Maps {
-    /// Becomes zeros of `shape`, unless it has that shape. It allocates only to grow.
+    /// Takes another shape, with arbitrary values. It allocates only to grow.
     pub(crate) fn reshape(&mut self, shape: Shape) {
-        if shape != self.shape {
-            self.shape = shape;
-            self.pixels.clear();
-            self.pixels.resize(self.row_start(self.planes(), 1), ZEROS);
-        }
+        self.shape = shape;
+        let length = self.row_start(self.planes(), 0);
+        self.pixels.resize(self.pixels.len().max(length), ZEROS);
     }
 
     pub(crate) fn clear(&mut self) {
-        self.pixels.fill(ZEROS);
+        let length = self.row_start(self.planes(), 0);
+        self.pixels[..length].fill(ZEROS);
     }
 
     #[inline(always)]
@@ -58,12 +57,12 @@ impl Maps {
         &self.pixels[self.row_start(plane, row)..][..self.shape.width]
     }
 
-    /// Zeros for a row outside the image.
+    /// No pixels for a row outside the image.
     #[inline(always)]
-    pub(super) fn row_or_zeros(&self, plane: usize, row: usize) -> &[Pixel] {
+    pub(super) fn row_or_none(&self, plane: usize, row: usize) -> &[Pixel] {
         match row < self.shape.height {
             true => self.row(plane, row),
-            false => self.row(self.planes(), 0),
+            false => &[],
         }
     }
 
@@ -76,6 +75,11 @@ impl Maps {
     pub(super) fn rows_mut(&mut self, plane: usize, rows: Range<usize>) -> &mut [Pixel] {
         let start = self.row_start(plane, rows.start);
         &mut self.pixels[start..][..rows.len() * self.shape.width]
+    }
+
+    #[inline(always)]
+    pub(super) fn first_planes_mut(&mut self, count: usize) -> &mut [Pixel] {
+        self.rows_mut(0, 0..count * self.shape.height)
     }
 
     #[inline(always)]

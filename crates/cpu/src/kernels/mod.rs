@@ -32,13 +32,30 @@ macro_rules! vectorised {
     };
 }
 
+/// Like `vectorised!`, with the processor's own instructions for pairs of bf16 if it has them.
+macro_rules! with_bf16 {
+    ($set:expr, |$vector:ident| $body:expr) => {
+        match $set.bf16() {
+            #[cfg(target_arch = "x86_64")]
+            Some(detected) => {
+                type $vector = $crate::kernels::avx512::Avx512<true>;
+                detected.enable(
+                    #[inline(always)]
+                    || $body,
+                )
+            }
+            _ => vectorised!($set, |$vector| $body),
+        }
+    };
+}
+
 mod activation;
 mod allocator;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-mod bands;
+mod bf16;
 mod channels;
 mod convolution;
 mod denormals;
@@ -51,6 +68,7 @@ mod mixture;
 mod optimizer;
 mod pages;
 mod panels;
+mod patches;
 mod peak;
 mod portable;
 mod prefetch;
@@ -63,8 +81,9 @@ mod winograd;
 
 pub(crate) use activation::Nonlinearity;
 pub use allocator::keep_freed_memory;
-pub(crate) use bands::Bands;
+pub(crate) use bf16::Bf16Products;
 pub(crate) use channels::{Affine, ChannelSums};
+pub(crate) use convolution::images_at_once;
 pub(crate) use denormals::without_denormals;
 pub(crate) use filters::{Filters, TAPS, reverse_weights};
 pub(crate) use images::Image;
@@ -75,6 +94,7 @@ pub(crate) use mixture::Joined;
 pub(crate) use optimizer::{Parameter, Rule, Update};
 pub(crate) use pages::prefer_huge_pages;
 pub(crate) use panels::Panels;
+pub(crate) use patches::Patches;
 pub(crate) use prefetch::Lookahead;
 pub(crate) use rows::{Combine, Rows};
 pub(crate) use vector::LANES;

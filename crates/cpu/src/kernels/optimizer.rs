@@ -134,14 +134,27 @@ impl Parameter {
         &self.values
     }
 
-    fn squares(&mut self) -> &mut Panels {
-        self.squares.as_mut().expect("made for the same rule")
+    /// What applies `update` as a gradient of this shape is finished.
+    pub(super) fn descent(&mut self, update: Update) -> Descent {
+        let (values, means) = (self.values.as_mut_ptr(), self.means.as_mut_ptr());
+        match update {
+            Update::Sgd(rule) => Descent::Sgd(Fused(rule, [values, means])),
+            Update::AdamW(rule) => {
+                let squares = self.squares.as_mut().expect("made for the same rule");
+                Descent::AdamW(Fused(rule, [values, means, squares.as_mut_ptr()]))
+            }
+        }
     }
+}
+
+pub(super) enum Descent {
+    Sgd(Fused<Sgd, 2>),
+    AdamW(Fused<AdamW, 3>),
 }
 
 /// A rule, and the start of each matrix that it changes.
 #[derive(Clone, Copy)]
-struct Fused<R, const MATRICES: usize>(R, [*mut f32; MATRICES]);
+pub(super) struct Fused<R, const MATRICES: usize>(R, [*mut f32; MATRICES]);
 
 impl Finish for Fused<Sgd, 2> {
     #[inline(always)]
@@ -200,16 +213,13 @@ impl InstructionSet {
         ahead: &mut Lookahead,
     ) {
         let product = Product::<false>::new(a, b, &parameter.values);
-        let (values, means) = (parameter.values.as_mut_ptr(), parameter.means.as_mut_ptr());
         let sparse_panels = self.sparse_panels(a, b);
-        match update {
-            Update::Sgd(rule) => vectorised!(self, |V| {
-                let fused = Fused(rule, [values, means]);
+        match parameter.descent(update) {
+            Descent::Sgd(fused) => vectorised!(self, |V| {
                 // SAFETY: a parameter's matrices all have the shape that `product` checked.
                 unsafe { product.in_one_pass::<V>(sparse_panels, fused, ahead) }
             }),
-            Update::AdamW(rule) => vectorised!(self, |V| {
-                let fused = Fused(rule, [values, means, parameter.squares().as_mut_ptr()]);
+            Descent::AdamW(fused) => vectorised!(self, |V| {
                 // SAFETY: as above.
                 unsafe { product.in_one_pass::<V>(sparse_panels, fused, ahead) }
             }),

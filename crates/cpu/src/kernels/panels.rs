@@ -13,7 +13,7 @@ pub(super) const PANEL: usize = VECTORS * LANES;
 #[repr(C, align(64))]
 pub(super) struct Line(pub(super) [Lanes; VECTORS]);
 
-const ZEROS: Line = Line([[0.0; LANES]; VECTORS]);
+pub(super) const ZEROS: Line = Line([[0.0; LANES]; VECTORS]);
 
 /// A matrix cut into panels of 64 columns, which are stored one after another, each row by row.
 ///
@@ -101,6 +101,18 @@ impl Panels {
         self.columns.div_ceil(LANES)
     }
 
+    /// Those of them that lie in `panel`.
+    #[inline(always)]
+    pub(super) fn vectors_in(&self, panel: usize) -> usize {
+        vectors_in(self.columns, panel)
+    }
+
+    /// Where a row of a panel starts, counted in values.
+    #[inline(always)]
+    pub(super) fn start(&self, row: usize, panel: usize) -> usize {
+        (panel * self.height + row) * PANEL
+    }
+
     #[inline(always)]
     pub(super) fn line(&self, row: usize, panel: usize) -> &Line {
         &self.lines[panel * self.height + row]
@@ -138,6 +150,12 @@ impl Panels {
     pub(super) fn as_mut_ptr(&mut self) -> *mut f32 {
         self.lines.as_mut_ptr().cast()
     }
+}
+
+/// The vectors of a row of `columns` that lie in `panel`.
+#[inline(always)]
+pub(super) fn vectors_in(columns: usize, panel: usize) -> usize {
+    (columns.div_ceil(LANES) - panel * VECTORS).min(VECTORS)
 }
 
 impl InstructionSet {

@@ -8,40 +8,15 @@
 use std::ops::Range;
 
 use super::InstructionSet;
-use super::panels::{PANEL, Panels, VECTORS};
-use super::prefetch::{Lookahead, prefetch};
+use super::panels::{PANEL, Panels};
+use super::prefetch::Lookahead;
 use super::sparse;
-use super::tile::{Finish, Tile};
-use super::vector::{Lanes, Vector};
+use super::tile::{Finish, Tile, Walk, Write};
+use super::vector::Vector;
 
 /// The terms that are summed in one pass. That many rows of a panel of `B` stay in the
 /// first-level cache while the rows of `A` go by.
 const DEPTH: usize = 2 * PANEL;
-
-#[derive(Clone, Copy)]
-struct Write {
-    to: *mut f32,
-    adds: bool,
-}
-
-impl Finish for Write {
-    #[inline(always)]
-    fn prefetch(self, at: usize) {
-        prefetch::<true>(self.to.wrapping_add(at));
-    }
-
-    #[inline(always)]
-    unsafe fn finish<V: Vector>(self, at: usize, sums: V) {
-        // SAFETY: the caller keeps `at` inside the result, which is borrowed mutably.
-        let to = unsafe { &mut *self.to.add(at).cast::<Lanes>() };
-        if self.adds {
-            sums.add(V::load(to))
-        } else {
-            sums
-        }
-        .store(to);
-    }
-}
 
 impl InstructionSet {
     /// `result = a · b`.
@@ -191,51 +166,25 @@ impl<'a, const TRANSPOSED: bool> Product<'a, TRANSPOSED> {
                 && terms.start.is_multiple_of(PANEL)
                 && terms.end <= self.b.rows()
         );
-        let vectors = (self.b.vectors() - panel * VECTORS).min(VECTORS);
-        let a_stride = self.a.height() * PANEL;
-        let b = self
-            .b
-            .as_ptr()
-            .wrapping_add((panel * self.b.height() + terms.start) * PANEL);
-
-        let mut row = 0;
-        while row < self.rows {
-            // A tile of `Aᵀ` must not run over the edge of its panel.
-            let (left, a_offset) = match TRANSPOSED {
-                true => (
-                    (self.rows - row).min(PANEL - row % PANEL),
-                    row / PANEL * a_stride + terms.start * PANEL + row % PANEL,
-                ),
-                false => (
-                    self.rows - row,
-                    terms.start / PANEL * a_stride + row * PANEL,
-                ),
-            };
-            let tile = Tile {
-                a: self.a.as_ptr().wrapping_add(a_offset),
-                a_stride,
-                b,
-                terms: terms.len(),
-                at: (panel * self.result_height + row) * PANEL,
-            };
-            ahead.advance();
-            // SAFETY: each arm takes at most the `left` rows that exist, and `vectors` and
-            // `terms` were cut to the shapes that `new` checked.
-            row += unsafe {
-                match left {
-                    // Narrow tiles need more rows to keep the multipliers busy.
-                    8.. if V::MANY_REGISTERS && vectors < VECTORS => {
-                        tile.rows::<V, TRANSPOSED, 8>(vectors, finish)
-                    }
-                    // Eight rows go better as four and four than as six and two.
-                    6 | 7 | 9.. => tile.rows::<V, TRANSPOSED, 6>(vectors, finish),
-                    4.. => tile.rows::<V, TRANSPOSED, 4>(vectors, finish),
-                    2.. => tile.rows::<V, TRANSPOSED, 2>(vectors, finish),
-                    _ => tile.rows::<V, TRANSPOSED, 1>(vectors, finish),
-                }
-            };
-        }
+        let (a, b, vectors) = (self.a, self.b, self.b.vectors_in(panel));
+        let a_start = match TRANSPOSED {
+            true => a.start(terms.start, 0),
+            false => a.start(0, terms.start / PANEL),
+        };
+        let tile = Tile {
+            a: a.as_ptr().wrapping_add(a_start),
+            a_stride: a.start(0, 1),
+            b: b.as_ptr().wrapping_add(b.start(terms.start, panel)),
+            terms: terms.len(),
+            at: panel * self.result_height * PANEL,
+        };
+        // SAFETY: `vectors` and `terms` were cut to the shapes that `new` checked.
+        unsafe { tile.column::<V, Self>(self.rows, vectors, finish, || ahead.advance()) };
     }
+}
+
+impl<const TRANSPOSED: bool> Walk for Product<'_, TRANSPOSED> {
+    const TRANSPOSED: bool = TRANSPOSED;
 }
 
 impl Product<'_, false> {

@@ -131,15 +131,16 @@ pub(super) unsafe fn pass<V: Vector>(
                     }
                 }
                 let line = a.line(row, panel);
+                let factors = b_start.wrapping_add(place(b_height, panel * PANEL, 0));
                 let mut left = nonzeros::<V>(line) & existing;
                 while left != 0 {
                     let term = left.trailing_zeros() as usize;
                     left &= left - 1;
                     let value = V::splat(line.0.as_flattened()[term]);
                     for vector in 0..vectors {
-                        let at = place(b_height, panel * PANEL + term, vector);
+                        let at = place(b_height, term, vector) - place(b_height, 0, 0);
                         // SAFETY: `existing` keeps the term, and the assertion the panel, inside `b`.
-                        let factor = V::load(unsafe { &*b_start.add(at).cast() });
+                        let factor = V::load(unsafe { &*factors.add(at).cast() });
                         sums[vector] = value.mul_add(factor, sums[vector]);
                     }
                 }

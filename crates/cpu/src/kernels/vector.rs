@@ -49,6 +49,27 @@ pub(super) trait Vector: Copy {
         lanes
     }
 
+    /// Above zero in the first `count` lanes.
+    #[inline(always)]
+    fn first_lanes(count: usize) -> Self {
+        const NUMBERS: Lanes = [
+            0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
+        ];
+        Self::splat(count as f32).sub(Self::load(&NUMBERS))
+    }
+
+    /// Rounds both to bf16, and puts them in the low and the high half of each lane.
+    #[inline(always)]
+    fn pair(self, high: Self) -> Self {
+        pair(self, high)
+    }
+
+    /// Adds to `term` the product of the high halves of two pairs, and then that of the low ones.
+    #[inline(always)]
+    fn mul_add_pairs(self, factor: Self, term: Self) -> Self {
+        mul_add_pairs(self, factor, term)
+    }
+
     #[inline(always)]
     fn sum(self) -> f32 {
         let mut lanes = self.to_array();
@@ -86,4 +107,47 @@ pub(super) trait Vector: Copy {
         }
         series.mul(rounded.shift_into_exponent())
     }
+}
+
+/// [`Vector::pair`] without an instruction for it.
+#[inline(always)]
+pub(super) fn pair<V: Vector>(low: V, high: V) -> V {
+    let (mut lanes, high) = (low.to_array(), high.to_array());
+    for (lane, high) in lanes.iter_mut().zip(high) {
+        *lane = f32::from_bits(to_bf16(*lane) | to_bf16(high) << 16);
+    }
+    V::load(&lanes)
+}
+
+/// [`Vector::mul_add_pairs`] without an instruction for it.
+#[inline(always)]
+pub(super) fn mul_add_pairs<V: Vector>(pairs: V, factor: V, term: V) -> V {
+    let ([low, high], factors) = (halves(pairs), halves(factor));
+    low.mul_add(factors[0], high.mul_add(factors[1], term))
+}
+
+/// The bits of the nearest bf16, with ties to even, as AVX-512 BF16 rounds: a denormal becomes
+/// zero, and NaN stays NaN.
+#[inline(always)]
+fn to_bf16(value: f32) -> u32 {
+    const EXPONENT: u32 = 0x7f80_0000;
+    let bits = value.to_bits();
+    if value.is_nan() {
+        bits >> 16 | 0x40
+    } else if bits & EXPONENT == 0 {
+        bits >> 16 & 0x8000
+    } else {
+        (bits + 0x7fff + (bits >> 16 & 1)) >> 16
+    }
+}
+
+/// The low and the high values of pairs.
+#[inline(always)]
+fn halves<V: Vector>(pairs: V) -> [V; 2] {
+    let [mut low, mut high] = [pairs.to_array(); 2];
+    for (low, high) in low.iter_mut().zip(&mut high) {
+        *low = f32::from_bits(low.to_bits() << 16);
+        *high = f32::from_bits(high.to_bits() & 0xffff_0000);
+    }
+    [V::load(&low), V::load(&high)]
 }

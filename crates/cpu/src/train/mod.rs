@@ -10,4 +10,4 @@ mod mailbox;
 mod setup;
 
 pub(crate) use self::conv::ConvTrainer;
-pub(crate) use self::dense::DenseTrainer;
+pub(crate) use self::dense::{DenseTrainer, WIDE};

@@ -11,6 +11,8 @@ use crate::wiring;
 
 pub(super) struct Setup {
     pub(super) set: InstructionSet,
+    /// Whether wide dense blocks multiply in bf16.
+    pub(super) bf16: bool,
     pub(super) rule: Rule,
     pub(super) loss: loss::Rule,
     pub(super) trains_head: bool,
@@ -41,6 +43,7 @@ impl Setup {
         }
         Ok(Self {
             set,
+            bf16: false,
             rule: Rule::new(problem.optimizer)?,
             loss: loss::Rule::new(problem.objective)?,
             trains_head: problem.trains_head,

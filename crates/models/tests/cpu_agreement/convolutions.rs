@@ -95,3 +95,11 @@ fn a_last_batch_of_one_pixel() {
     case.data = Data::images(57, Shape::new(2, 1, 1));
     case.check();
 }
+
+#[test]
+fn more_than_a_panel_of_channels_on_more_than_a_block_of_patches() {
+    let mut case = smooth(Method::Dense)
+        .with(|settings| (settings.width, settings.rounds, settings.batch_size) = (70, 3, 3));
+    case.data = Data::images(6, Shape::new(33, 30, 3));
+    case.check();
+}

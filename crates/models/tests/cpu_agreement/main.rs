@@ -25,6 +25,8 @@ use crate::common::{Data, Watched, largest_difference, odd};
 const TOLERANCE: f32 = 2e-5;
 /// Adam divides a gradient by its own size, so rounding decides the step of one that is near zero.
 const ADAM_TOLERANCE: f32 = 5e-4;
+/// bf16 keeps eight bits of each factor.
+const BF16_TOLERANCE: f32 = 1e-2;
 
 const METHODS: [Method; 6] = [
     Method::Additive,
@@ -305,4 +307,26 @@ fn units_that_are_seldom_active() {
         };
         case.check();
     }
+}
+
+#[test]
+fn wide_blocks_in_bf16_stay_near_f32_and_narrow_ones_are_f32() {
+    for method in [Method::Dense, Method::EndToEnd] {
+        let case = Case::new(method).with(|settings| settings.width = 263);
+        let exact = case.fit(Watched::new(TorchEngine::new(Device::Cpu, 1).unwrap()));
+        for set in InstructionSet::available() {
+            let ours = case.fit(Watched::new(
+                CpuEngine::new(2).with_instruction_set(set).with_bf16(),
+            ));
+            for gap in [
+                largest_difference(&exact.0, &ours.0),
+                largest_difference(&exact.1, &ours.1),
+            ] {
+                assert!((TOLERANCE..BF16_TOLERANCE).contains(&gap), "{gap} on {set}");
+            }
+        }
+    }
+    let [plain, asked] = [CpuEngine::new(2), CpuEngine::new(2).with_bf16()]
+        .map(|engine| Case::new(Method::Dense).fit(Watched::new(engine)));
+    assert_eq!(plain, asked);
 }

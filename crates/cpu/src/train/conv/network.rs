@@ -80,8 +80,9 @@ pub(super) struct Outputs {
 /// What is summed over images for one branch.
 pub(super) struct Sums {
     pub(super) channels: Vec<[f64; 2]>,
-    /// The gradients of the filters and of `α`.
+    /// The gradients of the filters, of the plain weights once all images are in, and of `α`.
     pub(super) filters: Filters,
+    pub(super) weights: Panels,
     pub(super) alpha: Panels,
 }
 
@@ -92,6 +93,7 @@ impl Sums {
             Self {
                 channels: vec![[0.0; 2]; outputs],
                 filters: Filters::zeros(branch.input.channels, outputs),
+                weights: Panels::zeros(TAPS * branch.input.channels, outputs),
                 alpha: Panels::zeros(1, branch.layers.clone().count()),
             }
         };
@@ -136,7 +138,7 @@ impl TrainedBranch {
     /// Adds in what a worker has summed in `phase`, and clears that.
     fn take(&mut self, set: InstructionSet, phase: Phase, part: &mut Sums) {
         if let Phase::PullBack(_) = phase {
-            set.take_filter_gradient(&mut part.filters, &mut self.weight_gradient);
+            set.add(&mut self.weight_gradient, &part.weights);
             set.add(&mut self.alpha_gradient, &part.alpha);
             part.alpha.clear();
         }

@@ -5,9 +5,8 @@ use std::ops::{Range, RangeInclusive};
 use genboost_boost::network::{Block, Branch};
 use genboost_boost::{Error, Result};
 
-use crate::kernels::{
-    Combine, InstructionSet, Joined, Lookahead, Nonlinearity, Panels, Parameter, Update,
-};
+use super::products::Products;
+use crate::kernels::{Combine, Joined, Lookahead, Nonlinearity, Panels, Parameter, Update};
 use crate::train::batch::{Batch, Step};
 use crate::train::mailbox::Mailbox;
 use crate::train::setup::{Setup, share};
@@ -38,17 +37,13 @@ pub(super) struct BranchShard {
     nonlinearity: Nonlinearity,
     /// One row for each unit.
     weights: Parameter,
-    /// Room for their transpose, in a block that reads the table: its columns may be mostly zeros.
-    weights_turned: Option<Panels>,
+    products: Products,
     bias: Parameter,
     bias_gradient: Panels,
     /// One row for each example.
     input: Panels,
-    /// One row for each input.
-    input_turned: Panels,
     /// `weights · input` with one row for each unit, and later in the step its gradient.
     linear: Panels,
-    linear_turned: Panels,
     input_gradient: Panels,
 }
 
@@ -78,13 +73,11 @@ impl BranchShard {
             weights: Parameter::new(rule, units, inputs, |unit, input| {
                 block.weight[[first + unit, input]]
             }),
-            weights_turned: (*branch.layers.end() == 0).then(|| Panels::zeros(inputs, units)),
+            products: Products::new(setup, branch, units),
             bias: Parameter::new(rule, 1, units, |_, unit| block.bias[first + unit]),
             bias_gradient: Panels::zeros(1, units),
             input: Panels::zeros(batch, inputs),
-            input_turned: Panels::zeros(inputs, batch),
             linear: Panels::zeros(units, batch),
-            linear_turned: Panels::zeros(batch, units),
             input_gradient: Panels::zeros(batch, inputs),
         }
     }
@@ -116,7 +109,8 @@ impl BranchShard {
                 &mut self.input,
             );
         }
-        self.multiply(set, ahead);
+        let factors = [self.weights.values(), &self.input];
+        self.products.forward(factors, &mut self.linear, ahead);
         set.activate_units(
             self.nonlinearity,
             factor,
@@ -124,22 +118,6 @@ impl BranchShard {
             self.bias.values(),
             sum,
         );
-    }
-
-    /// Works out `linear`. Both ways agree to the last bit.
-    fn multiply(&mut self, set: InstructionSet, ahead: &mut Lookahead) {
-        let weights = self.weights.values();
-        match &mut self.weights_turned {
-            Some(turned) if set.repays_turning(&self.input, weights) => {
-                set.transpose(weights, turned);
-                set.multiply_sparse(&self.input, turned, &mut self.linear_turned, ahead);
-                set.transpose(&self.linear_turned, &mut self.linear);
-            }
-            _ => {
-                set.transpose(&self.input, &mut self.input_turned);
-                set.multiply(weights, &self.input_turned, &mut self.linear, ahead);
-            }
-        }
     }
 
     /// Updates the block, and posts its part of the gradients of `α` and of trained layers.
@@ -173,7 +151,7 @@ impl BranchShard {
         let update = step.update(step.setup.weight_decay);
         set.row_sums(&self.linear, &mut self.bias_gradient);
         set.descend_by(&mut self.bias, update, &self.bias_gradient);
-        set.descend(
+        self.products.descend(
             &mut self.weights,
             update,
             [&self.linear, &self.input],
@@ -183,13 +161,9 @@ impl BranchShard {
 
     fn pass_back(&mut self, step: &Step, batch: &Batch, ahead: &mut Lookahead) {
         let (set, mailbox) = (step.setup.set, &step.mailboxes[self.place.shard]);
-        set.multiply_sparse_transposed(
-            &self.linear,
-            &mut self.linear_turned,
-            self.weights.values(),
-            &mut self.input_gradient,
-            ahead,
-        );
+        let factors = [&self.linear, self.weights.values()];
+        self.products
+            .backward(factors, &mut self.input_gradient, ahead);
         if let Some(table) = self.dropout(step.setup) {
             let masks = batch.masks(table, self.input.columns());
             set.gather(masks, Combine::Multiply, &mut self.input_gradient);

@@ -6,6 +6,7 @@
 //! a greedy round meet twice a step. All memory is set aside before the first step.
 
 mod branch;
+mod products;
 mod shard;
 mod stage;
 
@@ -15,6 +16,7 @@ use genboost_boost::Result;
 use genboost_boost::engine::{Problem, Steps, Trainer};
 use genboost_boost::network::{Head, Stage};
 
+pub(crate) use self::products::WIDE;
 use self::shard::Shard;
 use super::batch::{Run, Step};
 use super::mailbox::Mailbox;
@@ -35,7 +37,12 @@ pub(crate) struct DenseTrainer {
 }
 
 impl DenseTrainer {
-    pub(crate) fn new(set: InstructionSet, threads: usize, problem: &Problem) -> Result<Self> {
+    pub(crate) fn new(
+        set: InstructionSet,
+        threads: usize,
+        bf16: bool,
+        problem: &Problem,
+    ) -> Result<Self> {
         let mut widths = Vec::from_iter(problem.stages.iter().map(|stage| stage.width));
         let mut branches = Vec::new();
         for stage in problem.stages {
@@ -55,7 +62,10 @@ impl DenseTrainer {
             padded_batch * (weights.sum::<usize>() + problem.head.weight.len()) / widths.len();
         let most_shards = widths.iter().map(|width| width.div_ceil(LANES));
         let shards = most_shards.fold(threads.min(work / WORK_PER_SHARD), usize::min);
-        let setup = Setup::new(set, problem, widths, shards.max(1))?;
+        let setup = Setup {
+            bf16,
+            ..Setup::new(set, problem, widths, shards.max(1))?
+        };
         let shard = |index| Mutex::new(Shard::new(&setup, index, problem, &branches));
         let mailbox = |index| Mailbox::new(&setup, index, &branches);
         Ok(Self {
