@@ -9,6 +9,7 @@ ROUNDS = 3
 FITS = [
     ("fashion-mnist", [28, 28, 1], 32, 4096, 2),
     ("cifar10", [32, 32, 3], 64, 2048, 2),
+    ("cifar10", [32, 32, 3], 128, 1024, 2),
 ]
 TEST_ROWS = 2000
 # The two sides draw different starting weights and batches, and these fits are very short.

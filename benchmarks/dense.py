@@ -14,6 +14,8 @@ FITS = [
     ("sim3", 256, 30_000, 7),
     ("sim3", 1024, 15_000, 4),
 ]
+# Narrower blocks are always in f32.
+BF16_WIDTH = 256
 # The two sides draw different starting weights and batches, and short fits are noisy.
 ACCURACY_TOLERANCE = 0.03
 
@@ -47,13 +49,15 @@ def main() -> None:
         "Accuracy, ours / PyTorch",
         "Training loss",
     )
-    results = []
+    results, rounded = [], []
     for dataset, width, rows, epochs in FITS:
         if arguments.data not in (None, dataset) or arguments.width not in (None, width):
             continue
         data, epochs = jobs.export(dataset, rows), epochs * arguments.longer
         settings = {"rounds": ROUNDS, "width": width, "epochs": epochs}
         ours = jobs.ours(data, settings, predict=True)
+        if width >= BF16_WIDTH:
+            rounded.append((dataset, width, ours, jobs.ours(data, settings, bf16=True)))
         peer = jobs.pytorch(data, settings, predict=True)
         share = operations(data, width, epochs) / ours["seconds"] / peak["flops"]
         row(
@@ -64,6 +68,14 @@ def main() -> None:
             + [f"{ours['loss']:.3f} / {peer['loss']:.3f}"]
         )
         results.append((dataset, width, ours, peer))
+
+    heading("The same fits in bf16", "Data", "Width", "bf16", "f32", "Ratio", "Accuracy")
+    for dataset, width, f32, bf16 in rounded:
+        row(
+            [dataset, width, f"{bf16['seconds']:.2f} s", f"{f32['seconds']:.2f} s"]
+            + [times(f32["seconds"] / bf16["seconds"])]
+            + [f"{bf16['accuracy']:.1%} / {f32['accuracy']:.1%}"]
+        )
 
     heading(
         "Prediction with those models",
@@ -76,7 +88,7 @@ def main() -> None:
             cells.append(times(peer[key] / ours[key]))
         row(cells)
 
-    for dataset, width, ours, peer in results:
+    for dataset, width, ours, peer in results + rounded:
         if abs(ours["accuracy"] - peer["accuracy"]) > ACCURACY_TOLERANCE:
             sys.exit(f"the two sides reach different accuracies on {dataset} at width {width}")
 

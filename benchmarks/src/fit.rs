@@ -34,6 +34,9 @@ pub struct Fit {
     /// Keeps that engine's convolutions in f32.
     #[serde(default)]
     f32: bool,
+    /// Has the CPU engine train wide blocks in bf16.
+    #[serde(default)]
+    bf16: bool,
     /// The height, width and channels of a row.
     image: Option<[usize; 3]>,
     memory: Option<u64>,
@@ -76,6 +79,7 @@ impl Fit {
                     torch
                 })
             }
+            None if self.bf16 => Arc::new(cpu.clone().with_bf16()),
             None => Arc::new(cpu.clone()),
         };
         if self.device.is_some() {

@@ -84,7 +84,7 @@ pub struct Options {
         help_heading = "Resources"
     )]
     pub device: Device,
-    /// auto, which convolves in bf16 where libtorch has hardware for it, or f32
+    /// f32, bf16, or auto, which takes bf16 only for the tuned row, where the hardware is faster in it
     #[arg(long, default_value = "auto", help_heading = "Resources")]
     pub precision: Precision,
     /// Memory for all fits together, such as 8GB; on Slurm, for each job [default: 3/4 of what is free]

@@ -195,3 +195,22 @@ fn a_time_limit_ends_an_endless_fit_with_a_model() {
     assert_eq!(sandbox.json("inspect model")["cut_short"], true);
     assert_eq!(sandbox.predict(&plants(5, 2)).len(), 6);
 }
+
+#[test]
+fn auto_rounds_only_the_tuned_recipe_and_only_where_that_is_faster() {
+    let sandbox = Sandbox::with(&plants(200, 1));
+    let is_faster = genboost_cpu::InstructionSet::best().has_fast_bf16();
+    for (recipe, auto_rounds) in [("paper", false), ("tuned", is_faster)] {
+        let [auto, f32, bf16] = ["auto", "f32", "bf16"].map(|precision| {
+            let ran = sandbox.ok(&format!(
+                "fit train.csv --target kind --out model --recipe {recipe} --method dense \
+                 --width 256 --rounds 3 --epochs 2 --validation 0 --device cpu \
+                 --precision {precision}"
+            ));
+            (ran.stderr.contains("bf16"), sandbox.read("model"))
+        });
+        assert!(bf16.0 && !f32.0 && bf16.1 != f32.1, "{recipe}");
+        assert!(auto == if auto_rounds { bf16 } else { f32 }, "{recipe}");
+    }
+    sandbox.exits(2, "fit train.csv --target kind --out model --precision f16");
+}

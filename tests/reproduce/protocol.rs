@@ -167,6 +167,16 @@ fn table_3_shows_each_round_of_a_single_fit() {
 }
 
 #[test]
+fn the_paper_s_rows_are_in_f32_unless_asked_and_the_record_says_which() {
+    for (flag, word) in [("auto", "f32"), ("f32", "f32"), ("bf16", "bf16")] {
+        let sandbox = Sandbox::with_experiment(&format!("{TINY}fixed_rounds = true"));
+        sandbox.experiment(&format!("--method std --precision {flag}"));
+        let record = sandbox.records().into_values().next().unwrap();
+        assert!(record["engine"].as_str().unwrap().contains(word), "{flag}");
+    }
+}
+
+#[test]
 fn the_record_names_the_engine_that_was_chosen() {
     for (flag, torch) in [("auto", false), ("cpu", false), ("torch", true)] {
         let sandbox = Sandbox::with_experiment(&format!("{TINY}fixed_rounds = true"));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread;
 
 use genboost_boost::{Engine, Method};
-use genboost_cpu::CpuEngine;
+use genboost_learn::Precision;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::gpu_driver::may_have_gpu;
@@ -38,17 +38,6 @@ pub enum Device {
     Cuda(usize),
 }
 
-/// The arithmetic of convolutions. Written `auto` or `f32`. Dense blocks are always in f32.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Precision {
-    /// bf16 with f32 weights, where libtorch has hardware for it.
-    #[default]
-    Auto,
-    /// f32 throughout.
-    F32,
-}
-
 /// The user's wishes, from which [`Compute::engine`] makes an engine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -74,8 +63,6 @@ pub enum ComputeError {
     UnknownEngine(String),
     #[error("unknown device {0:?}: use auto, cpu, cuda or cuda:N")]
     UnknownDevice(String),
-    #[error("unknown precision {0:?}: use auto or f32")]
-    UnknownPrecision(String),
     #[error(
         "{0} needs libtorch, and this genboost was built without its `torch` feature; \
          `cargo xtask install` in a checkout builds one that has it"
@@ -92,7 +79,13 @@ impl Compute {
     /// libtorch it calls [`genboost_cpu::keep_freed_memory`].
     pub fn engine(&self, convolutional: bool) -> Result<Arc<dyn Engine>, ComputeError> {
         let Some(purpose) = self.torch_purpose()? else {
-            return Ok(Arc::new(CpuEngine::new(self.thread_count())));
+            // Winograd's rule magnifies rounding, so the CPU engine's convolutions are always f32.
+            let precision = if convolutional {
+                Precision::F32
+            } else {
+                self.precision
+            };
+            return Ok(Arc::new(precision.cpu_engine(self.thread_count())));
         };
         if convolutional {
             genboost_cpu::keep_freed_memory();
@@ -114,8 +107,8 @@ impl Compute {
         Ok(self)
     }
 
-    /// Whether [`Compute::engine`] takes libtorch, which is the same for either kind of block.
-    pub fn uses_torch(&self, _convolutional: bool) -> Result<bool, ComputeError> {
+    /// Whether [`Compute::engine`] takes libtorch.
+    pub fn uses_torch(&self) -> Result<bool, ComputeError> {
         Ok(self.torch_purpose()?.is_some())
     }
 
@@ -168,8 +161,8 @@ impl Compute {
         let engine = engine.map_err(|error| ComputeError::Start(error.into()))?;
         let engine = engine.sharing_device(self.fits_on_gpu.unwrap_or(NonZero::<usize>::MIN));
         Ok(Arc::new(match self.precision {
-            Precision::Auto => engine,
             Precision::F32 => engine.with_full_precision(),
+            _ => engine,
         }))
     }
 
@@ -250,27 +243,6 @@ impl fmt::Display for EngineChoice {
             Self::Auto => "auto",
             Self::Cpu => "cpu",
             Self::Torch => "torch",
-        })
-    }
-}
-
-impl FromStr for Precision {
-    type Err = ComputeError;
-
-    fn from_str(name: &str) -> Result<Self, ComputeError> {
-        match name {
-            "auto" => Ok(Self::Auto),
-            "f32" => Ok(Self::F32),
-            _ => Err(ComputeError::UnknownPrecision(name.to_owned())),
-        }
-    }
-}
-
-impl fmt::Display for Precision {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Auto => "auto",
-            Self::F32 => "f32",
         })
     }
 }

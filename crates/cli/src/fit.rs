@@ -159,10 +159,12 @@ impl<'a> Fit<'a> {
                 .compute
                 .for_convolutions(self.estimator.options.method)?;
         }
+        self.compute.precision = (self.compute.precision).for_recipe(self.estimator.options.recipe);
+        self.estimator.precision = self.compute.precision;
         let engine = self.compute.engine(is_images)?;
         let threads = self.compute.thread_count();
         self.estimator.threads = threads;
-        self.estimator.engine = self.compute.uses_torch(is_images)?.then(|| engine.clone());
+        self.estimator.engine = self.compute.uses_torch()?.then(|| engine.clone());
         if let Validation::Share(share) = self.validation {
             self.estimator.validation = learn::Validation::Share(share);
         }

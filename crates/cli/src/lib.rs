@@ -37,7 +37,7 @@ mod reading;
 mod upgrade;
 
 pub use checkpoint::Checkpoint;
-pub use compute::{Compute, ComputeError, Device, EngineChoice, Precision, default_memory};
+pub use compute::{Compute, ComputeError, Device, EngineChoice, default_memory};
 pub use data::Data;
 pub use error::{Error, Result};
 pub use fit::{Fit, Note, Validation};
@@ -46,6 +46,6 @@ pub use genboost_data::table::{self, ReadOptions, Roles, polars};
 pub use genboost_learn as learn;
 pub use genboost_learn::{
     CalibrationBin, Certified, ClassFigures, ColumnImportance, Evaluation, Importance, Leak,
-    LeakCheck, Method, Options, Recipe, Update, ndarray,
+    LeakCheck, Method, Options, Precision, Recipe, Update, ndarray,
 };
 pub use model::{Model, Predictions};

@@ -64,7 +64,7 @@ pub use columns::{Categories, Columns, Numbers, Values, spelling};
 pub use dataset::{Dataset, Features};
 pub use encode::{Encoder, Kind, LEAST_LEVEL_ROWS, Source, UnknownCategories};
 pub use error::{Error, Result};
-pub use fit::{Estimator, Fitting, Validation};
+pub use fit::{Estimator, Fitting, Precision, Validation};
 pub use genboost_boost::{Archive, Method, Score, Shape, Target, Task, Update};
 pub use leak::Leak;
 pub use model::Model;

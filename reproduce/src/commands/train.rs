@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use genboost::Compute;
+use genboost::{Compute, Recipe};
 
 use super::{DEFAULT_OUT, bounds, conclude, dry_run, folder_for, limit_seeds, note_damage, report};
 use crate::cli::{Options, Place, SlurmOptions};
@@ -141,9 +141,9 @@ fn check_engine(options: &Options, experiment: &Experiment, resources: &Resource
                 && experiment.grid(dataset, method).is_some()
         });
     let checked = match options.on {
-        Place::Local => resources.engine(conv).map(drop),
+        Place::Local => resources.engine(Recipe::Paper, conv).map(drop),
         // A login node need not have the GPU that its jobs get.
-        Place::Slurm => resources.uses_torch(conv).map(drop),
+        Place::Slurm => resources.uses_torch().map(drop),
     };
     checked.with_context(|| {
         format!(

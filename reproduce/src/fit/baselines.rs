@@ -1,6 +1,7 @@
 //! The AdaBoost and XGBoost rows. Their libraries train in one call, so they cannot resume.
 
 use anyhow::Result;
+use genboost::Recipe;
 use genboost_baselines::{AdaBoostParams, Ensemble, Error, XgBoost, XgBoostParams};
 use genboost_boost::BlockKind;
 use genboost_data::Rows;
@@ -18,7 +19,7 @@ const MOST_SCORES: usize = 50;
 pub fn adaboost(members: &Members, context: &Context) -> Result<Outcome> {
     let settings = &members.settings;
     let conv = settings.block == BlockKind::Conv;
-    let engine = context.resources.engine(conv)?;
+    let engine = context.resources.engine(Recipe::Paper, conv)?;
     let mut outcome = Outcome {
         engine: Resources::describe(&*engine, conv),
         full_settings: json!(members),

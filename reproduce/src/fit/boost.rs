@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use anyhow::Result;
+use genboost::Recipe;
 use genboost_boost::{BlockKind, Booster, Error, Model, Observer, Progress, Settings, Training};
 use serde_json::json;
 
@@ -14,7 +15,7 @@ use crate::study::record::RoundScore;
 /// Scores every round in one pass. A fit that diverges keeps the rounds before.
 pub fn fit(settings: Settings, pace: Pace, context: Context) -> Result<Outcome> {
     let conv = settings.block == BlockKind::Conv;
-    let engine = context.resources.engine(conv)?;
+    let engine = context.resources.engine(Recipe::Paper, conv)?;
     let trained = context.examples(&context.rows.trained, conv)?;
     let scored = context.examples(&context.rows.scored, conv)?;
     let memory = context.resources.memory_limit();

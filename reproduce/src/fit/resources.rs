@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 
 use anyhow::Result;
-use genboost::{Compute, EngineChoice};
+use genboost::{Compute, EngineChoice, Precision, Recipe};
 use genboost_boost::Engine;
 use serde::{Deserialize, Serialize};
 
@@ -25,29 +25,34 @@ impl Resources {
         let mut compute = Compute::default();
         compute.engine = self.engine.parse()?;
         compute.device = self.device.parse()?;
-        compute.precision = self.precision.parse()?;
         compute.fits_on_gpu = NonZero::new(self.fits_on_gpu);
         compute.threads = NonZero::new(self.threads);
         Ok(compute)
     }
 
     /// Fails if the device is absent, or the engine cannot train such blocks on it.
-    pub fn engine(&self, conv: bool) -> Result<Arc<dyn Engine>> {
-        Ok(self.compute()?.engine(conv)?)
+    pub fn engine(&self, recipe: Recipe, conv: bool) -> Result<Arc<dyn Engine>> {
+        let mut compute = self.compute()?;
+        compute.precision = self.precision(recipe)?;
+        Ok(compute.engine(conv)?)
     }
 
-    /// What a record calls the engine, with the precision of any convolutions.
+    pub fn precision(&self, recipe: Recipe) -> Result<Precision> {
+        Ok(self.precision.parse::<Precision>()?.for_recipe(recipe))
+    }
+
+    /// What a record calls the engine, with its precision.
     pub fn describe(engine: &dyn Engine, conv: bool) -> String {
-        match (conv, engine.map_value_bytes() < size_of::<f32>()) {
-            (false, _) => engine.name(),
-            (true, false) => format!("{}, f32", engine.name()),
-            (true, true) => format!("{}, bf16", engine.name()),
+        match engine.name() {
+            name if name.contains("bf16") => name,
+            name if conv && engine.map_value_bytes() < size_of::<f32>() => format!("{name}, bf16"),
+            name => format!("{name}, f32"),
         }
     }
 
     /// Fails like [`Self::engine`], except that the device need not be on this machine.
-    pub fn uses_torch(&self, conv: bool) -> Result<bool> {
-        Ok(self.compute()?.uses_torch(conv)?)
+    pub fn uses_torch(&self) -> Result<bool> {
+        Ok(self.compute()?.uses_torch()?)
     }
 
     /// Whether networks go to libtorch on any machine.

@@ -20,10 +20,11 @@ pub fn fit(options: &Options, conv: bool, mut context: Context) -> Result<Outcom
         &context.rows.trained,
         &context.rows.scored,
     );
-    let engine = resources.engine(conv)?;
+    let engine = resources.engine(options.recipe, conv)?;
     let estimator = Estimator {
         options: options.clone(),
-        engine: resources.uses_torch(conv)?.then(|| engine.clone()),
+        engine: resources.uses_torch()?.then(|| engine.clone()),
+        precision: resources.precision(options.recipe)?,
         threads: resources.threads,
         memory: resources.memory_limit(),
         ..Estimator::default()

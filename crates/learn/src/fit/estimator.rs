@@ -7,14 +7,16 @@ use std::time::Duration;
 
 use genboost_boost::Engine;
 
+use super::precision::Precision;
 use crate::checkpoint::Checkpoint;
 use crate::dataset::Dataset;
 use crate::recipe::Options;
 
 /// The choices of a fit, and what it may use. Fill what you leave out with `..Estimator::default()`.
 ///
-/// The model is a function of the rows, the options, the validation and the engine. `memory` and
-/// `resume` do not change it, and `threads` does so only by the rounding in a lone network.
+/// The model is a function of the rows, the options, the validation, the engine and its precision.
+/// `memory` and `resume` do not change it, and `threads` does so only by the rounding in a lone
+/// network.
 #[derive(Clone, Debug)]
 pub struct Estimator {
     /// The recipe, the seed, and any choices taken away from the recipe.
@@ -24,6 +26,8 @@ pub struct Estimator {
     /// What trains the networks, which then take turns. By default the CPU engine does, and the
     /// members of a blend train side by side.
     pub engine: Option<Arc<dyn Engine>>,
+    /// The arithmetic of the default engine.
+    pub precision: Precision,
     /// By default, every core that the process may use.
     pub threads: usize,
     /// The bytes to stay within, the rows included, by training fewer members at once and
@@ -56,6 +60,7 @@ impl Default for Estimator {
             options: Options::default(),
             validation: Validation::Auto,
             engine: None,
+            precision: Precision::Auto,
             threads: thread::available_parallelism().map_or(1, NonZero::get),
             memory: u64::MAX,
             time_limit: None,

@@ -6,6 +6,7 @@ mod estimator;
 mod fitting;
 mod forest_trainer;
 mod pool;
+mod precision;
 mod resources;
 mod rows;
 mod start;
@@ -14,3 +15,4 @@ mod workers;
 
 pub use estimator::{Estimator, Validation};
 pub use fitting::Fitting;
+pub use precision::Precision;

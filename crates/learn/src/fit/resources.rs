@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use genboost_boost::{Booster, Engine, Error, Memory, Shape};
-use genboost_cpu::CpuEngine;
 use genboost_trees::Bins;
 
 use super::estimator::Estimator;
@@ -41,7 +40,8 @@ impl Resources {
         let Estimator {
             options, threads, ..
         } = estimator;
-        let on_cpu = |threads| -> Arc<dyn Engine> { Arc::new(CpuEngine::new(threads)) };
+        let precision = estimator.precision.for_recipe(options.recipe);
+        let on_cpu = |threads| -> Arc<dyn Engine> { Arc::new(precision.cpu_engine(threads)) };
         let engine = (estimator.engine.clone()).unwrap_or_else(|| on_cpu(*threads));
         let networks_side_by_side = estimator.engine.is_none() && is_blend(size, options);
         let (rows, has_forests) = (

@@ -103,7 +103,7 @@ pub struct Machine {
     /// auto, cpu, cuda or cuda:N
     #[arg(long, default_value_t)]
     device: Device,
-    /// auto or f32. auto convolves in bf16 where libtorch has hardware for it
+    /// auto, f32 or bf16. auto takes bf16 where the hardware is faster in it, but not for the paper's recipe
     #[arg(long, default_value_t)]
     precision: Precision,
 }
