@@ -43,7 +43,7 @@ impl CpuEngine {
 
     /// The same engine, but it rounds the factors of a wide block's products to bf16 in training.
     /// A wide block is dense, has at least 256 units and as many inputs, and reads an earlier
-    /// block. Sums, weights and predictions stay f32.
+    /// block. Sums, weights and predictions stay f32, as do gradients that are mostly zeros.
     ///
     /// Every processor rounds alike, but it is faster only where [`InstructionSet::has_fast_bf16`].
     #[must_use]

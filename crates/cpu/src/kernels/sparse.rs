@@ -48,7 +48,7 @@ impl InstructionSet {
     }
 
     /// Whether less than `share` of the values are nonzero.
-    fn is_sparser(self, a: &Panels, share: f32) -> bool {
+    pub(crate) fn is_sparser(self, a: &Panels, share: f32) -> bool {
         vectorised!(self, |V| {
             let mut count = 0;
             for panel in 0..a.panels() {
