@@ -39,6 +39,7 @@ mod wiring;
 pub use engine::CpuEngine;
 pub use kernels::InstructionSet;
 pub use kernels::keep_freed_memory;
+pub use kernels::with_widest_vectors;
 /// The version of ndarray that this crate takes.
 pub use ndarray;
 pub use predictor::Predictor;

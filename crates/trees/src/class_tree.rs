@@ -5,7 +5,8 @@ use genboost_boost::{Result, best_class};
 use ndarray::{Array1, Array2, ArrayView2, Axis, aview1};
 
 use crate::bins::Bins;
-use crate::grow::{Derivatives, Grower};
+use crate::grow::Derivatives;
+use crate::grower::Grower;
 use crate::tree::Tree;
 
 /// In rows of mean weight. A side lighter than this is mostly the rounding error of a difference.

@@ -7,12 +7,18 @@ use rand::seq::index;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::bins::{Bins, Column};
+use crate::bins::Bins;
+use crate::grower::Grower;
+use crate::histogram::{Histogram, Histograms};
+use crate::split::Search;
 use crate::sums::Sums;
-use crate::tree::{MAX_DEPTH, Tree};
+use crate::threads::{join, share};
+use crate::tree::Tree;
 
-/// A split must gain more than rounding can.
-const LEAST_GAIN: f32 = 1e-5;
+/// The additions to a node's histogram from which its subtree is worth another thread.
+const WORTH_FORKING: f64 = 20_000.0;
+/// The rows whose derivatives a thread copies at a time.
+const ROWS_AT_ONCE: usize = 16_384;
 
 /// The derivatives of each row's weighted loss, rows by outputs.
 #[derive(Clone, Debug)]
@@ -21,43 +27,6 @@ pub struct Derivatives {
     pub slopes: Array2<f32>,
     /// The second, which are not negative.
     pub curvatures: Array2<f32>,
-}
-
-/// How a tree is grown.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Grower {
-    /// The most cuts on the way to a leaf; 6 by default.
-    pub depth: usize,
-    /// The factor on each leaf's Newton step; 1 by default.
-    pub step: f32,
-    /// No leaf's value is larger in size. Where there is little curvature, Newton's step overshoots.
-    pub largest_value: f32,
-    /// Added to each leaf's curvature; 1 by default.
-    pub ridge: f32,
-    /// A node with fewer rows is a leaf; 2 by default.
-    pub least_rows_to_split: usize,
-    /// The share of the columns that a split tries; all by default.
-    pub column_share: f64,
-    /// The most cuts that a split tries in a column; all by default.
-    pub cuts_tried: usize,
-    /// With more outputs than this, or than 128, so many are drawn to choose the splits. The
-    /// leaves still serve them all. It is 8 by default.
-    pub split_outputs: usize,
-}
-
-impl Default for Grower {
-    fn default() -> Self {
-        Self {
-            depth: 6,
-            step: 1.0,
-            largest_value: f32::MAX,
-            ridge: 1.0,
-            least_rows_to_split: 2,
-            column_share: 1.0,
-            cuts_tried: usize::MAX,
-            split_outputs: 8,
-        }
-    }
 }
 
 impl Grower {
@@ -115,69 +84,33 @@ impl Grower {
         let rule = "finite, and a curvature not negative";
         require(is_sound, "a derivative", "out of range", rule).map(|()| tree)
     }
-
-    /// The outputs that a histogram has room for, which a tree's cost follows.
-    pub fn lanes(&self, outputs: usize) -> usize {
-        let wanted = outputs.min(self.split_outputs);
-        [1, 4, 8, 32]
-            .into_iter()
-            .find(|&lanes| lanes >= wanted)
-            .unwrap_or(128)
-    }
-
-    fn check(&self) -> Result<()> {
-        require(
-            (1..=MAX_DEPTH).contains(&self.depth),
-            "depth",
-            self.depth,
-            "from 1 to 256",
-        )?;
-        for (name, value) in [
-            ("step", self.step),
-            ("largest_value", self.largest_value),
-            ("ridge", self.ridge),
-        ] {
-            require(
-                value > 0.0 && value.is_finite(),
-                name,
-                value,
-                "a positive number",
-            )?;
-        }
-        for (name, count) in [
-            ("cuts_tried", self.cuts_tried),
-            ("split_outputs", self.split_outputs),
-        ] {
-            require(count >= 1, name, count, "at least 1")?;
-        }
-        let share = self.column_share;
-        require(
-            share > 0.0 && share <= 1.0,
-            "column_share",
-            share,
-            "above 0 and at most 1",
-        )
-    }
 }
 
-struct Split {
-    column: usize,
-    /// The last bin on the left.
-    bin: usize,
-    worth: f32,
-}
-
-/// A tree under way, whose splits are chosen by up to `L` outputs.
+/// What all branches of a tree share. Its splits are chosen by up to `L` outputs.
 struct Growth<'a, const L: usize> {
     bins: &'a Bins,
     settings: &'a Grower,
+    outputs: usize,
     /// Row after row.
     slopes: &'a [f32],
     curvatures: &'a [f32],
-    by_row: Vec<Sums<L>>,
-    rng: &'a mut ChaCha8Rng,
-    spare_histograms: Vec<Vec<Sums<L>>>,
-    right_rows: Vec<u32>,
+    histograms: Histograms<'a, L>,
+}
+
+/// A node that is still to be split or made a leaf.
+struct Bud<'r> {
+    node: usize,
+    depth: usize,
+    rows: &'r mut [u32],
+    /// Working memory, as long as the rows.
+    spare: &'r mut [u32],
+}
+
+/// A part of a tree that one thread grows.
+struct Bough<'g, const L: usize> {
+    growth: &'g Growth<'g, L>,
+    rng: &'g mut ChaCha8Rng,
+    search: Search<L>,
     tree: Tree,
 }
 
@@ -187,166 +120,145 @@ impl<'a, const L: usize> Growth<'a, L> {
         settings: &'a Grower,
         [slopes, curvatures]: [&'a [f32]; 2],
         rows: &mut [u32],
-        rng: &'a mut ChaCha8Rng,
+        rng: &mut ChaCha8Rng,
     ) -> Tree {
         let outputs = slopes.len() / bins.rows();
         let chosen =
             index::sample(rng, outputs, outputs.min(L).min(settings.split_outputs)).into_vec();
         let mut by_row = vec![Sums::ZERO; bins.rows()];
-        for &row in rows.iter() {
-            let (sums, first) = (&mut by_row[row as usize], row as usize * outputs);
-            for (lane, output) in chosen.iter().enumerate() {
-                sums.slope[lane] = slopes[first + output];
-                sums.curvature[lane] = curvatures[first + output];
+        let parts = by_row.chunks_mut(ROWS_AT_ONCE);
+        share((0..).step_by(ROWS_AT_ONCE).zip(parts), |(first, part)| {
+            for (row, sums) in (first..).zip(part) {
+                for (lane, output) in chosen.iter().enumerate().take(L) {
+                    sums.slope[lane] = slopes[row * outputs + output];
+                    sums.curvature[lane] = curvatures[row * outputs + output];
+                }
             }
-        }
-        let mut growth = Self {
+        });
+        let growth = Self {
             bins,
             settings,
+            outputs,
             slopes,
             curvatures,
-            by_row,
+            histograms: Histograms::new(bins, by_row),
+        };
+        let histogram = growth.histograms.of(rows);
+        let root = Bud {
+            node: 0,
+            depth: 0,
+            spare: &mut vec![0; rows.len()],
+            rows,
+        };
+        growth.subtree(root, histogram, rng)
+    }
+
+    /// What grows from `bud`, as a tree of its own.
+    fn subtree(&self, bud: Bud, histogram: Histogram<L>, rng: &mut ChaCha8Rng) -> Tree {
+        let mut bough = Bough {
+            growth: self,
             rng,
-            spare_histograms: Vec::new(),
-            right_rows: vec![0; rows.len()],
-            tree: Tree::new(bins.features, outputs),
+            search: Search::new(),
+            tree: Tree::new(self.bins.features, self.outputs),
         };
-        let histogram = growth.histogram(rows);
-        growth.branch(0, 0, rows, histogram);
-        growth.tree
+        bough.branch(Bud { node: 0, ..bud }, histogram);
+        bough.tree
     }
+}
 
-    /// The sums in each slot, and last those of all `rows`.
-    fn histogram(&mut self, rows: &[u32]) -> Vec<Sums<L>> {
-        let mut histogram = self.spare_histograms.pop().unwrap_or_default();
-        histogram.clear();
-        histogram.resize(self.bins.slots + 1, Sums::ZERO);
-        let mut total = Sums::ZERO;
-        for &row in rows {
-            let sums = self.by_row[row as usize];
-            total = total.plus(&sums);
-            for &slot in self.bins.entries(row as usize) {
-                let slot = &mut histogram[slot as usize];
-                *slot = slot.plus(&sums);
-            }
-        }
-        histogram[self.bins.slots] = total;
-        histogram
-    }
-
-    fn branch(&mut self, node: usize, depth: usize, rows: &mut [u32], mut histogram: Vec<Sums<L>>) {
-        let least = self.settings.least_rows_to_split;
-        let split = (rows.len() >= least).then(|| self.best_split(&histogram));
-        let Some(split) = split.flatten() else {
-            self.spare_histograms.push(histogram);
-            return self.leaf(node, depth, rows);
+impl<const L: usize> Bough<'_, L> {
+    fn branch(&mut self, bud: Bud, mut histogram: Histogram<L>) {
+        let growth = self.growth;
+        let (bins, settings, histograms) = (growth.bins, growth.settings, &growth.histograms);
+        let least = settings.least_rows_to_split;
+        let split = (bud.rows.len() >= least)
+            .then(|| (self.search).best_split(settings, &bins.columns, &histogram, self.rng));
+        let Some((column, bin)) = split.flatten() else {
+            histograms.give_back(histogram);
+            return self.leaf(&bud);
         };
-        let column = &self.bins.columns[split.column];
-        let next = self
-            .tree
-            .split(node, column.feature, column.cuts[split.bin]);
-        let on_left = self.partition(rows, column, split.bin);
-        let (left, right) = rows.split_at_mut(on_left);
-        let mut children = [(next, left), (next + 1, right)];
-        children.sort_by_key(|(_, rows)| rows.len());
-        let [(small_node, small), (large_node, large)] = children;
+        let next = (self.tree).split(bud.node, column.feature, column.cuts[usize::from(bin)]);
+        let mut children = bud.divide(&column.codes, bin, next);
+        children.sort_by_key(|child| child.rows.len());
+        let [small, large] = children;
 
-        if depth + 1 == self.settings.depth || large.len() < least {
-            self.spare_histograms.push(histogram);
-            self.leaf(small_node, depth + 1, small);
-            return self.leaf(large_node, depth + 1, large);
+        if large.depth == settings.depth || large.rows.len() < least {
+            histograms.give_back(histogram);
+            self.leaf(&small);
+            return self.leaf(&large);
         }
         // The larger child's histogram is what the smaller leaves of its parent's.
-        let of_small = self.histogram(small);
-        for (sums, taken) in histogram.iter_mut().zip(&of_small) {
-            *sums = sums.minus(taken);
+        let of_small = histograms.of(small.rows);
+        histogram.take_out(&of_small);
+        if small.rows.len() as f64 * bins.entries_per_row() < WORTH_FORKING {
+            self.branch(small, of_small);
+            return self.branch(large, histogram);
         }
-        self.branch(small_node, depth + 1, small, of_small);
-        self.branch(large_node, depth + 1, large, histogram);
+        let (node, mut rng) = (small.node, ChaCha8Rng::from_seed(self.rng.r#gen()));
+        let (subtree, ()) = join(
+            || growth.subtree(small, of_small, &mut rng),
+            || self.branch(large, histogram),
+        );
+        self.tree.graft(node, subtree);
     }
 
-    fn best_split(&mut self, histogram: &[Sums<L>]) -> Option<Split> {
-        let (settings, columns) = (self.settings, &self.bins.columns);
-        let total = histogram[self.bins.slots];
-        let mut to_beat = total.worth(settings.ridge) * (1.0 + LEAST_GAIN) + LEAST_GAIN;
-        let mut best = None;
-        let tried = (columns.len() as f64 * settings.column_share).ceil() as usize;
-        for index in index::sample(self.rng, columns.len(), tried) {
-            let split = self.best_cut(index, &histogram[columns[index].slots.clone()], &total);
-            if split.worth > to_beat {
-                to_beat = split.worth;
-                best = Some(split);
-            }
-        }
-        best
-    }
-
-    /// Tries evenly spaced cuts from a random start, which smooths the sum of many trees.
-    fn best_cut(&mut self, index: usize, histogram: &[Sums<L>], total: &Sums<L>) -> Split {
-        let (column, ridge) = (&self.bins.columns[index], self.settings.ridge);
-        let stride = column.cuts.len().div_ceil(self.settings.cuts_tried);
-        let start = if stride > 1 {
-            self.rng.gen_range(0..stride as u32) as usize
-        } else {
-            0
-        };
-        let mut best = Split {
-            column: index,
-            bin: 0,
-            worth: 0.0,
-        };
-        let mut consider = |bin: usize, side: &Sums<L>| {
-            let worth = side.worth(ridge) + total.minus(side).worth(ridge);
-            if worth > best.worth {
-                (best.bin, best.worth) = (bin, worth);
-            }
-        };
-        // The commonest bin's slot is empty, so each cut sums the side that lacks it.
-        let cuts = (start..column.cuts.len()).step_by(stride);
-        let (mut side, mut reached) = (Sums::ZERO, 0);
-        for bin in cuts.clone().take_while(|&bin| bin < column.commonest) {
-            side = (histogram[reached..=bin].iter()).fold(side, |side, sums| side.plus(sums));
-            reached = bin + 1;
-            consider(bin, &side);
-        }
-        (side, reached) = (Sums::ZERO, histogram.len());
-        for bin in cuts.rev().take_while(|&bin| bin >= column.commonest) {
-            side = (histogram[bin + 1..reached].iter()).fold(side, |side, sums| side.plus(sums));
-            reached = bin + 1;
-            consider(bin, &side);
-        }
-        best
-    }
-
-    /// Moves the rows up to `bin` to the front, in order, and counts them.
-    fn partition(&mut self, rows: &mut [u32], column: &Column, bin: usize) -> usize {
-        let (mut left, mut right) = (0, 0);
-        for place in 0..rows.len() {
-            let row = rows[place];
-            let goes_right = usize::from(usize::from(column.codes[row as usize]) > bin);
-            (rows[left], self.right_rows[right]) = (row, row);
-            left += 1 - goes_right;
-            right += goes_right;
-        }
-        rows[left..].copy_from_slice(&self.right_rows[..right]);
-        left
-    }
-
-    fn leaf(&mut self, node: usize, depth: usize, rows: &[u32]) {
-        let (settings, outputs) = (self.settings, self.tree.outputs);
-        self.tree.make_leaf(node, depth);
-        for output in 0..outputs {
-            let (mut slope, mut curvature) = (0.0, settings.ridge);
-            for place in rows.iter().map(|&row| row as usize * outputs + output) {
-                slope += self.slopes[place];
-                curvature += self.curvatures[place];
-            }
+    fn leaf(&mut self, bud: &Bud) {
+        let Growth {
+            settings,
+            outputs,
+            slopes,
+            curvatures,
+            ..
+        } = *self.growth;
+        self.tree.make_leaf(bud.node, bud.depth);
+        let step = |(slope, curvature): (f32, f32)| {
             let (value, largest) = (settings.step * -slope / curvature, settings.largest_value);
-            let is_sound = slope.is_finite() && curvature.is_finite() && curvature > 0.0;
-            self.tree.values.push(match is_sound {
+            match slope.is_finite() && curvature.is_finite() && curvature > 0.0 {
                 true => value.clamp(-largest, largest),
                 false => f32::NAN,
+            }
+        };
+        let rows = bud.rows.iter().map(|&row| row as usize);
+        if outputs == 1 {
+            let sums = rows.fold((0.0, settings.ridge), |(slope, curvature), row| {
+                (slope + slopes[row], curvature + curvatures[row])
             });
+            return self.tree.values.push(step(sums));
         }
+        let (mut slope, mut curvature) = (vec![0.0; outputs], vec![settings.ridge; outputs]);
+        for row in rows {
+            for (sums, all) in [(&mut slope, slopes), (&mut curvature, curvatures)] {
+                for (sum, value) in sums.iter_mut().zip(&all[row * outputs..]) {
+                    *sum += value;
+                }
+            }
+        }
+        (self.tree.values).extend(slope.into_iter().zip(curvature).map(step));
+    }
+}
+
+impl Bud<'_> {
+    /// Its children, nodes `next` and the one after: the rows up to `bin`, and the rest, in order.
+    fn divide(self, codes: &[u8], bin: u8, next: usize) -> [Self; 2] {
+        let (rows, spare, mut left) = (self.rows, self.spare, 0);
+        let spare = &mut spare[..rows.len()];
+        for place in 0..rows.len() {
+            let row = rows[place];
+            (rows[left], spare[place - left]) = (row, row);
+            left += usize::from(codes[row as usize] <= bin);
+        }
+        let (rows, right_rows) = rows.split_at_mut(left);
+        right_rows.copy_from_slice(&spare[..right_rows.len()]);
+        let (spare, right_spare) = spare.split_at_mut(left);
+        let child = |node, rows, spare| Self {
+            node,
+            depth: self.depth + 1,
+            rows,
+            spare,
+        };
+        [
+            child(next, rows, spare),
+            child(next + 1, right_rows, right_spare),
+        ]
     }
 }

@@ -6,7 +6,8 @@ use genboost_boost::{Result, Transformer, WeakLearner, WeakTask};
 use ndarray::{Array2, ArrayView2};
 
 use crate::bins::Bins;
-use crate::grow::{Derivatives, Grower};
+use crate::grow::Derivatives;
+use crate::grower::Grower;
 use crate::tree::Tree;
 
 /// Makes each block one tree, fitted to the descent in least squares.

@@ -1,6 +1,7 @@
 //! Trees as flat arrays, for a file. Reading checks every index, so trees that open can predict.
 
-use crate::tree::{MAX_DEPTH, Node, Tree};
+use crate::nodes::Node;
+use crate::tree::{MAX_DEPTH, Tree};
 
 /// Some trees with the same columns and outputs.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -49,6 +50,7 @@ impl Packed {
             let links = links.split_off(..size)?;
             let (mut tree, mut depths) = (Tree::new(features, outputs), vec![0; size]);
             tree.nodes.resize(size, Node::default());
+            (tree.values).reserve(size.div_ceil(2).saturating_mul(outputs).min(leaves.len()));
             for (index, &link) in links.iter().enumerate() {
                 if link == 0 {
                     tree.make_leaf(index, depths[index]);

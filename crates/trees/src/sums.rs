@@ -1,9 +1,8 @@
 //! What a histogram holds in each slot.
 
-use std::array;
-
-/// Summed derivatives in the `L` outputs that choose the splits.
+/// Summed derivatives in the `L` outputs that choose the splits. `L` is a power of two.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Sums<const L: usize> {
     pub(crate) slope: [f32; L],
     pub(crate) curvature: [f32; L],
@@ -16,25 +15,32 @@ impl<const L: usize> Sums<L> {
     };
 
     #[inline(always)]
-    pub(crate) fn plus(&self, other: &Self) -> Self {
-        Self {
-            slope: array::from_fn(|k| self.slope[k] + other.slope[k]),
-            curvature: array::from_fn(|k| self.curvature[k] + other.curvature[k]),
+    pub(crate) fn combine(&mut self, other: &Self, with: impl Fn(f32, f32) -> f32) {
+        for k in 0..L {
+            self.slope[k] = with(self.slope[k], other.slope[k]);
+            self.curvature[k] = with(self.curvature[k], other.curvature[k]);
         }
     }
 
+    /// In place, as a running sum that is passed by value takes a slow way through other registers.
     #[inline(always)]
-    pub(crate) fn minus(&self, other: &Self) -> Self {
-        Self {
-            slope: array::from_fn(|k| self.slope[k] - other.slope[k]),
-            curvature: array::from_fn(|k| self.curvature[k] - other.curvature[k]),
-        }
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.combine(other, |own, other| own + other);
     }
 
     /// Twice the fall in the loss from a Newton step on these rows.
     #[inline(always)]
     pub(crate) fn worth(&self, ridge: f32) -> f32 {
-        let term = |k: usize| self.slope[k].powi(2) / (self.curvature[k].max(0.0) + ridge);
-        array::from_fn::<f32, L, _>(term).iter().sum()
+        let mut terms = self.slope;
+        for (term, curvature) in terms.iter_mut().zip(&self.curvature) {
+            *term = *term * *term / (curvature.max(0.0) + ridge);
+        }
+        // Halves are added as vectors.
+        for half in (0..L.ilog2()).rev().map(|bit| 1 << bit) {
+            for k in 0..half {
+                terms[k] += terms[k + half];
+            }
+        }
+        terms[0]
     }
 }

@@ -5,9 +5,15 @@ use genboost_boost::{Error, Result};
 use ndarray::{Array2, ArrayView2};
 
 use crate::bins::Bins;
+use crate::nodes::Node;
+use crate::sieve::{BLOCK, RowSet, Sieve};
+use crate::threads::share;
+use crate::vectors::vectorised;
 
 /// The rows that walk down together, so that their loads overlap.
 const ABREAST: usize = 16;
+/// The rows to which a thread adds a tree at a time.
+const ROWS_AT_ONCE: usize = 16 * BLOCK;
 /// Trees grow by recursion.
 pub(crate) const MAX_DEPTH: usize = 256;
 
@@ -21,16 +27,6 @@ pub struct Tree {
     pub(crate) depth: usize,
     pub(crate) features: usize,
     pub(crate) outputs: usize,
-}
-
-/// A row goes on to node `next`, or to the one after if its `feature` is above `cut`. A leaf
-/// leads to itself, so that every walk takes the same number of steps, without a branch.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Node {
-    pub(crate) feature: u32,
-    pub(crate) cut: f32,
-    pub(crate) next: u32,
-    pub(crate) leaf: u32,
 }
 
 impl Tree {
@@ -67,6 +63,23 @@ impl Tree {
         };
         self.nodes.extend([Node::default(); 2]);
         next
+    }
+
+    /// Puts `subtree` in the place of `node`, which is still to be made a leaf or split.
+    pub(crate) fn graft(&mut self, node: usize, subtree: Self) {
+        let (nodes, leaves) = (self.nodes.len() - 1, self.values.len() / self.outputs);
+        let place = |index: usize| if index == 0 { node } else { nodes + index };
+        (self.nodes).resize(nodes + subtree.nodes.len(), Node::default());
+        for (index, &old) in subtree.nodes.iter().enumerate() {
+            let is_leaf = subtree.first_child(index).is_none();
+            self.nodes[place(index)] = Node {
+                next: place(old.next as usize) as u32,
+                leaf: if is_leaf { old.leaf + leaves as u32 } else { 0 },
+                ..old
+            };
+        }
+        self.values.extend(subtree.values);
+        self.depth = self.depth.max(subtree.depth);
     }
 
     /// The first child of `node`, unless it is a leaf.
@@ -110,7 +123,17 @@ impl Tree {
     /// The same for the rows of the `bins` that it was grown on.
     pub fn add_binned_to(&self, bins: &Bins, sums: &mut [f32]) -> Result<()> {
         expect_count("sums", bins.rows() * self.outputs, sums.len())?;
-        self.add_leaves(sums, self.goes_right_in(bins)?);
+        let (goes_right, outputs) = (self.goes_right_in(bins)?, self.outputs);
+        let side = |node: &Node| bins.side_of(node.feature as usize, node.cut);
+        let sieve = Sieve::new(&self.nodes, &self.values, outputs, side);
+        let parts = sums.chunks_mut(ROWS_AT_ONCE * outputs);
+        share((0..).step_by(ROWS_AT_ONCE).zip(parts), |(first, sums)| {
+            let sieved =
+                (sieve.as_ref()).map_or(0, |sieve| add_blocks(sieve, outputs, first, sums));
+            self.add_leaves(&mut sums[sieved * outputs..], |row, node| {
+                goes_right(first + sieved + row, node)
+            });
+        });
         Ok(())
     }
 
@@ -169,4 +192,34 @@ impl Tree {
             }
         });
     }
+}
+
+/// Adds a tree to the whole blocks of `sums`, which start at row `first`, and counts their rows.
+fn add_blocks(sieve: &Sieve<(&[u8], u8)>, outputs: usize, first: usize, sums: &mut [f32]) -> usize {
+    let (mut piles, mut numbers) = (Vec::new(), [0; BLOCK]);
+    let blocks = sums.chunks_exact_mut(BLOCK * outputs);
+    let rows = blocks.len() * BLOCK;
+    vectorised!({
+        for (block, sums) in (first / BLOCK..).zip(blocks) {
+            sieve.sort(
+                #[inline(always)]
+                |(codes, bin)| RowSet::above(&codes.as_chunks().0[block], bin),
+                &mut piles,
+                &mut numbers,
+            );
+            if outputs == 1 {
+                for (sum, &pile) in sums.iter_mut().zip(&numbers) {
+                    *sum += sieve.values[usize::from(pile)];
+                }
+                continue;
+            }
+            for (sums, &pile) in sums.chunks_exact_mut(outputs).zip(&numbers) {
+                let values = &sieve.values[usize::from(pile) * outputs..];
+                for (sum, value) in sums.iter_mut().zip(values) {
+                    *sum += value;
+                }
+            }
+        }
+    });
+    rows
 }

@@ -77,6 +77,7 @@ mod rows;
 mod sparse;
 mod tile;
 mod vector;
+mod widest;
 mod winograd;
 
 pub(crate) use activation::Nonlinearity;
@@ -98,3 +99,4 @@ pub(crate) use patches::Patches;
 pub(crate) use prefetch::Lookahead;
 pub(crate) use rows::{Combine, Rows};
 pub(crate) use vector::LANES;
+pub use widest::with_widest_vectors;

@@ -4,5 +4,6 @@
 mod boosting;
 mod classes;
 mod growing;
+mod many_rows;
 mod packing;
 mod support;
