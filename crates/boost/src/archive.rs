@@ -4,11 +4,12 @@
 //! `checksum` is the SHA-256 of every other byte of the file.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use ndarray::{Array, ArrayD, ArrayView, Dimension};
 use safetensors::tensor::{Metadata, TensorView};
@@ -35,11 +36,35 @@ pub struct Archive {
     tensors: BTreeMap<String, Tensor>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 struct Tensor {
     dtype: Dtype,
     shape: Vec<usize>,
-    bytes: Vec<u8>,
+    /// The tensors of a file share its bytes.
+    store: Arc<Vec<u8>>,
+    place: Range<usize>,
+}
+
+impl Tensor {
+    fn bytes(&self) -> &[u8] {
+        &self.store[self.place.clone()]
+    }
+
+    fn contents(&self) -> (Dtype, &[usize], &[u8]) {
+        (self.dtype, &self.shape, self.bytes())
+    }
+}
+
+impl PartialEq for Tensor {
+    fn eq(&self, other: &Self) -> bool {
+        self.contents() == other.contents()
+    }
+}
+
+impl fmt::Debug for Tensor {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.contents(), formatter)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,7 +131,7 @@ impl Archive {
     pub fn array<D: Dimension>(&self, name: &str) -> Result<Array<f32, D>> {
         let tensor = self.tensor(name, Dtype::F32)?;
         let values = tensor
-            .bytes
+            .bytes()
             .as_chunks()
             .0
             .iter()
@@ -125,20 +150,18 @@ impl Archive {
 
     /// A list of integers.
     pub fn integers(&self, name: &str) -> Result<Vec<u64>> {
-        let (values, _) = self.tensor(name, Dtype::U64)?.bytes.as_chunks();
+        let (values, _) = self.tensor(name, Dtype::U64)?.bytes().as_chunks();
         Ok(values.iter().copied().map(u64::from_le_bytes).collect())
     }
 
     fn put_tensor(&mut self, name: &str, dtype: Dtype, shape: &[usize], bytes: Vec<u8>) {
-        let shape = shape.to_vec();
-        self.tensors.insert(
-            name.to_owned(),
-            Tensor {
-                dtype,
-                shape,
-                bytes,
-            },
-        );
+        let tensor = Tensor {
+            dtype,
+            shape: shape.to_vec(),
+            place: 0..bytes.len(),
+            store: bytes.into(),
+        };
+        self.tensors.insert(name.to_owned(), tensor);
     }
 
     fn tensor(&self, name: &str, dtype: Dtype) -> Result<&Tensor> {
@@ -162,7 +185,7 @@ impl Archive {
         let blank = TensorView::new(Dtype::U8, vec![CHECKSUM_BYTES], &[0; CHECKSUM_BYTES]);
         let mut views = vec![(CHECKSUM, blank.map_err(unsavable)?)];
         for (name, tensor) in &self.tensors {
-            let view = TensorView::new(tensor.dtype, tensor.shape.clone(), &tensor.bytes);
+            let view = TensorView::new(tensor.dtype, tensor.shape.clone(), tensor.bytes());
             views.push((name, view.map_err(unsavable)?));
         }
         let metadata = [(METADATA_KEY.to_owned(), header)].into();
@@ -175,6 +198,12 @@ impl Archive {
 
     /// Reads a file's bytes, after checking their format and checksum.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_file(bytes.to_vec().into())
+    }
+
+    fn from_file(file: Arc<Vec<u8>>) -> Result<Self> {
+        let bytes = &file[..];
+        // This also checks that the tensors fill the rest of the file.
         let (header_length, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
         let header = metadata
             .metadata()
@@ -198,8 +227,15 @@ impl Archive {
             entries: serde_json::from_value(header.entries).map_err(damaged)?,
             tensors: BTreeMap::new(),
         };
-        for (name, view) in SafeTensors::deserialize(bytes).map_err(damaged)?.iter() {
-            archive.put_tensor(name, view.dtype(), view.shape(), view.data().to_vec());
+        for (name, tensor) in metadata.tensors() {
+            let ((start, end), data) = (tensor.data_offsets, LENGTH_BYTES + header_length);
+            let tensor = Tensor {
+                dtype: tensor.dtype,
+                shape: tensor.shape.clone(),
+                store: file.clone(),
+                place: data + start..data + end,
+            };
+            archive.tensors.insert(name, tensor);
         }
         archive.tensors.remove(CHECKSUM);
         Ok(archive)
@@ -247,10 +283,11 @@ impl Archive {
             }
             Ok(bytes)
         };
-        Self::from_bytes(&read().map_err(|source| Error::File {
+        let bytes = read().map_err(|source| Error::File {
             path: path.to_owned(),
             source,
-        })?)
+        })?;
+        Self::from_file(bytes.into())
     }
 }
 
