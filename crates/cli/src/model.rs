@@ -41,8 +41,11 @@ impl Model {
     /// Predicts with another engine, device or number of threads. A loaded model starts on all
     /// the CPU's cores, and a fitted one where it was fitted.
     pub fn compute(mut self, compute: &Compute) -> Result<Self> {
-        let engine = compute.engine(self.image_shape().is_some())?;
-        self.fitted = self.fitted.with_evaluator(engine);
+        self.fitted = self.fitted.on_cpu(compute.thread_count());
+        if compute.uses_torch()? {
+            let engine = compute.engine(self.image_shape().is_some())?;
+            self.fitted = self.fitted.with_evaluator(engine);
+        }
         Ok(self)
     }
 

@@ -8,7 +8,7 @@ use genboost_boost::{Model, Result, best_class};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::forward::{PackedStage, Scratch, Strip, for_each_strip};
-use crate::kernels::InstructionSet;
+use crate::kernels::{InstructionSet, with_widest_vectors};
 use crate::layer::Layer;
 
 /// One round of a model, ready to predict. [`CpuEngine::predictor`](crate::CpuEngine::predictor)
@@ -45,9 +45,16 @@ impl Predictor {
     /// Each row's score for each class, or its predicted numbers.
     pub fn scores(&self, features: ArrayView2<f32>) -> Result<Array2<f32>> {
         expect_count("feature columns", self.input_width, features.ncols())?;
-        check_finite("feature", features)?;
         let features = features.as_standard_layout();
         let input = features.as_slice().unwrap_or_default();
+        let is_finite = with_widest_vectors(
+            #[inline(always)]
+            || (input.iter()).fold(true, |all, value| all & value.is_finite()),
+        );
+        if !is_finite {
+            // This slower pass says where.
+            check_finite("feature", features.view())?;
+        }
         let mut scores = Layer::zeros(features.nrows(), self.head.width);
         let work = self
             .stages

@@ -5,7 +5,7 @@
 
 use genboost_boost::{Archive, Score, Task};
 use genboost_trees::{Grower, Packed, Tree};
-use ndarray::{Array2, ArrayView2, Axis, Ix1, aview1};
+use ndarray::{Ix1, aview1};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, sound};
@@ -13,9 +13,6 @@ use crate::loss;
 
 /// The trees between two scorings. The recipe counts them as one round.
 pub(crate) const TREES_PER_ROUND: usize = 10;
-
-/// The rows that pass through all trees together, and stay in the cache meanwhile.
-const ROWS_AT_ONCE: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ForestSettings {
@@ -52,17 +49,9 @@ impl Forest {
         !early.is_empty() && least(late) > least(early) * 0.999 - 1e-4
     }
 
-    /// Each row's scores after `rounds`.
-    pub(crate) fn scores(&self, inputs: ArrayView2<f32>, rounds: usize) -> Result<Array2<f32>> {
-        let (start, rows) = (&self.header.start, inputs.nrows());
-        let mut sums = start.repeat(rows);
-        let chunks = inputs.axis_chunks_iter(Axis(0), ROWS_AT_ONCE);
-        for (inputs, sums) in chunks.zip(sums.chunks_mut(ROWS_AT_ONCE * start.len())) {
-            for tree in self.trees.iter().take(rounds * TREES_PER_ROUND) {
-                tree.add_to(inputs, sums)?;
-            }
-        }
-        Ok(loss::expanded(self.task, &sums, &Vec::from_iter(0..rows)))
+    /// The trees of the first `rounds`.
+    pub(crate) fn trees_of(&self, rounds: usize) -> &[Tree] {
+        &self.trees[..self.trees.len().min(rounds * TREES_PER_ROUND)]
     }
 
     pub(crate) fn truncate(&mut self, rounds: usize) {

@@ -51,6 +51,7 @@ mod model_file;
 mod monitor;
 mod recipe;
 mod scale;
+mod scorer;
 mod select;
 mod summary;
 mod training_rows;
@@ -64,6 +65,8 @@ pub use columns::{Categories, Columns, Numbers, Values, spelling};
 pub use dataset::{Dataset, Features};
 pub use encode::{Encoder, Kind, LEAST_LEVEL_ROWS, Source, UnknownCategories};
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use fit::measure;
 pub use fit::{Estimator, Fitting, Precision, Validation};
 pub use genboost_boost::{Archive, Method, Score, Shape, Target, Task, Update};
 pub use leak::Leak;

@@ -1,7 +1,7 @@
 //! The loss of a fit, and all else that depends on whether its target is classes or numbers.
 
 use genboost_boost::{Score, Target, Task, Truth};
-use genboost_trees::Derivatives;
+use genboost_trees::{Derivatives, share};
 use ndarray::{Array2, ArrayView1, ArrayView2, Zip};
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +10,8 @@ use crate::scale::{Scale, Scaling};
 
 /// In standard units. Only a held-out number can lie further out, and its square must stay finite.
 const FARTHEST: f64 = 1e12;
+/// The rows that a thread differentiates at a time.
+const ROWS_AT_ONCE: usize = 8192;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -162,7 +164,8 @@ pub(crate) fn expanded(task: Task, sums: &[f32], rows: &[usize]) -> Array2<f32> 
     })
 }
 
-/// Writes the weighted loss's derivatives in the [`dimensions`] at `sums`, for these `rows`.
+/// Writes the weighted loss's derivatives in the [`dimensions`] at `sums`, for these `rows`,
+/// which ascend.
 pub(crate) fn differentiate(
     derivatives: &mut Derivatives,
     sums: &[f32],
@@ -170,41 +173,60 @@ pub(crate) fn differentiate(
     rows: &[u32],
 ) {
     let width = derivatives.slopes.ncols();
-    let slopes = derivatives.slopes.as_slice_mut().unwrap_or_default();
-    let curvatures = derivatives.curvatures.as_slice_mut().unwrap_or_default();
-    for row in rows.iter().map(|&row| row as usize) {
-        let (weight, place) = (target.weights()[row], row * width..(row + 1) * width);
-        let (sums, slopes, curvatures) = (
-            &sums[place.clone()],
-            &mut slopes[place.clone()],
-            &mut curvatures[place],
-        );
-        match target.truth(row) {
-            Truth::Numbers(numbers) => {
-                for ((slope, sum), number) in slopes.iter_mut().zip(sums).zip(numbers) {
-                    *slope = weight * (sum - number);
-                }
-                curvatures.fill(weight);
+    let [slopes, curvatures] = [&mut derivatives.slopes, &mut derivatives.curvatures]
+        .map(|values| (values.as_slice_mut().unwrap_or_default()).chunks_mut(ROWS_AT_ONCE * width));
+    let parts = (0..).step_by(ROWS_AT_ONCE).zip(slopes.zip(curvatures));
+    share(parts, |(first, (slopes, curvatures))| {
+        let from = |first: usize| rows.partition_point(|&row| (row as usize) < first);
+        for row in rows[from(first)..from(first + ROWS_AT_ONCE)]
+            .iter()
+            .map(|&row| row as usize)
+        {
+            let place = (row - first) * width..(row - first + 1) * width;
+            differentiate_row(
+                &sums[row * width..][..width],
+                target.truth(row),
+                target.weights()[row],
+                &mut slopes[place.clone()],
+                &mut curvatures[place],
+            );
+        }
+    });
+}
+
+#[inline]
+fn differentiate_row(
+    sums: &[f32],
+    truth: Truth,
+    weight: f32,
+    slopes: &mut [f32],
+    curvatures: &mut [f32],
+) {
+    match truth {
+        Truth::Numbers(numbers) => {
+            for ((slope, sum), number) in slopes.iter_mut().zip(sums).zip(numbers) {
+                *slope = weight * (sum - number);
             }
-            Truth::Class(label) if width == 1 => {
-                let chance = 1.0 / (1.0 + (-sums[0]).exp());
-                slopes[0] = weight * (chance - label as f32);
-                curvatures[0] = weight * chance * (1.0 - chance);
+            curvatures.fill(weight);
+        }
+        Truth::Class(label) if sums.len() == 1 => {
+            let chance = 1.0 / (1.0 + (-sums[0]).exp());
+            slopes[0] = weight * (chance - label as f32);
+            curvatures[0] = weight * chance * (1.0 - chance);
+        }
+        Truth::Class(label) => {
+            let top = sums.iter().copied().fold(f32::MIN, f32::max);
+            let mut total = 0.0;
+            for (slope, sum) in slopes.iter_mut().zip(sums) {
+                // The floor keeps the squares of the slopes clear of denormal numbers.
+                *slope = (sum - top).max(-30.0).exp();
+                total += *slope;
             }
-            Truth::Class(label) => {
-                let top = sums.iter().copied().fold(f32::MIN, f32::max);
-                let mut total = 0.0;
-                for (slope, sum) in slopes.iter_mut().zip(sums) {
-                    // The floor keeps the squares of the slopes clear of denormal numbers.
-                    *slope = (sum - top).max(-30.0).exp();
-                    total += *slope;
-                }
-                for (slope, curvature) in slopes.iter_mut().zip(curvatures) {
-                    let chance = *slope / total;
-                    (*slope, *curvature) = (weight * chance, weight * chance * (1.0 - chance));
-                }
-                slopes[label] -= weight;
+            for (slope, curvature) in slopes.iter_mut().zip(curvatures) {
+                let chance = *slope / total;
+                (*slope, *curvature) = (weight * chance, weight * chance * (1.0 - chance));
             }
+            slopes[label] -= weight;
         }
     }
 }

@@ -1,8 +1,6 @@
 //! One fitted network or sum of trees.
 
-use genboost_boost::engine::Evaluator;
 use genboost_boost::{Archive, Model as Network, Score, Task};
-use ndarray::{Array2, ArrayView2};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, sound};
@@ -89,20 +87,6 @@ impl Member {
                 network.reports()[index].validation,
             ),
             Self::Trees(forest) => forest.header.reports[index],
-        }
-    }
-
-    /// The scores of some rows at that point.
-    pub(crate) fn scores(
-        &self,
-        evaluator: &dyn Evaluator,
-        inputs: ArrayView2<f32>,
-        round: usize,
-    ) -> Result<Array2<f32>> {
-        let round = round.min(self.rounds());
-        match self {
-            Self::Network(network) => Ok(network.scores_with(evaluator, inputs, round)?),
-            Self::Trees(forest) => forest.scores(inputs, round),
         }
     }
 

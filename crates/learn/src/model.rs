@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use genboost_boost::engine::Evaluator;
 use genboost_boost::{Model as Network, Score, Task, best_class};
-use ndarray::{Array2, ArrayView1, Axis, CowArray, Ix2};
+use genboost_cpu::CpuEngine;
+use genboost_trees::{Threads, share};
+use ndarray::{Array2, ArrayView1, ArrayViewMut2, Axis, CowArray, Ix2, Order};
 use serde::{Deserialize, Serialize};
 
 use crate::assess::Baseline;
@@ -17,11 +19,17 @@ use crate::loss::Loss;
 use crate::member::{Key, Member};
 use crate::recipe::{Form, Options};
 use crate::scale::Scaler;
+use crate::scorer::Scorer;
 use crate::summary::{FamilySummary, RoundScore, Summary};
 use crate::training_rows::TrainedOn;
 
-/// Bounds the memory that scaled rows take in prediction.
-const ROWS_AT_ONCE: usize = 4096;
+/// The rows that a thread scores at a time, whose inputs stay in its cache.
+const ROWS_AT_ONCE: usize = 1024;
+/// The same for an evaluator, which shares them out itself.
+const ROWS_FOR_EVALUATOR: usize = 4096;
+/// The rows and the multiply-adds that repay starting a thread.
+const ROWS_PER_THREAD: usize = 32;
+const WORK_PER_THREAD: usize = 20_000_000;
 
 /// A blend of boosted networks and trees, or one network, with calibrated probabilities.
 /// Each row is scored on its own, so a stream may be given in chunks of any size.
@@ -34,7 +42,9 @@ pub struct Model {
     pub(crate) statistics: Vec<Statistics>,
     pub(crate) parts: Vec<Part>,
     pub(crate) trained_on: TrainedOn,
-    pub(crate) evaluator: Arc<dyn Evaluator>,
+    /// What computes the networks in place of the CPU engine.
+    pub(crate) evaluator: Option<Arc<dyn Evaluator>>,
+    pub(crate) threads: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -58,6 +68,8 @@ pub(crate) struct Header {
 pub(crate) struct Part {
     pub(crate) header: PartHeader,
     pub(crate) members: Vec<(usize, Arc<Member>)>,
+    /// One for each member. Copies of the model share what they have laid out.
+    scorers: Arc<[Scorer]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,11 +83,39 @@ pub(crate) struct PartHeader {
     pub(crate) validation: Option<Score>,
 }
 
+impl Part {
+    pub(crate) fn new(header: PartHeader, members: Vec<(usize, Arc<Member>)>) -> Self {
+        let scorer =
+            |(_, member): &(usize, Arc<Member>)| Scorer::new(member.clone(), header.rounds);
+        Self {
+            scorers: members.iter().map(scorer).collect(),
+            header,
+            members,
+        }
+    }
+
+    fn has_networks(&self) -> bool {
+        (self.members.first()).is_some_and(|(_, member)| member.network().is_some())
+    }
+}
+
 impl Model {
-    /// Computes the networks with `evaluator`. A fitted model starts with the engine of its fit,
-    /// and a loaded one with the CPU engine on all cores.
+    /// Predicts on the CPU, with up to so many threads. A fitted model starts with the engine and
+    /// the threads of its fit, and a loaded one on all the CPU's cores.
+    #[must_use]
+    pub fn on_cpu(self, threads: usize) -> Self {
+        Self {
+            evaluator: None,
+            threads: threads.max(1),
+            ..self
+        }
+    }
+
+    /// Computes the networks with `evaluator`, such as one on a GPU. It is handed their weights
+    /// at every call, so [`Self::on_cpu`] is faster than the CPU engine given here.
     #[must_use]
     pub fn with_evaluator(self, evaluator: Arc<dyn Evaluator>) -> Self {
+        let evaluator = Some(evaluator);
         Self { evaluator, ..self }
     }
 
@@ -101,7 +141,9 @@ impl Model {
 
     /// What it holds, and how it was made.
     pub fn summary(&self) -> Summary {
-        let family = |Part { header, members }: &Part| {
+        let family = |Part {
+                          header, members, ..
+                      }: &Part| {
             let members = || members.iter().map(|(_, member)| member);
             let network = members().find_map(|member| member.network()?.network(1).ok());
             FamilySummary {
@@ -130,10 +172,14 @@ impl Model {
 
     /// Its members, from which a fit can go on. What the blend left out is trained again.
     pub fn checkpoint(&self) -> Checkpoint {
-        let members = self.parts.iter().flat_map(|Part { header, members }| {
-            (members.iter())
-                .map(|(number, member)| (Key::new(&header.family, *number), member.clone()))
-        });
+        let members = self.parts.iter().flat_map(
+            |Part {
+                 header, members, ..
+             }| {
+                (members.iter())
+                    .map(|(number, member)| (Key::new(&header.family, *number), member.clone()))
+            },
+        );
         let checkpoint = Checkpoint {
             options: self.header.options.clone(),
             task: self.task(),
@@ -185,14 +231,13 @@ impl Model {
             Vec::from_iter(0..features.rows()),
         );
         let inputs = self.inputs(part, part.members[0].0, &encoded, &all);
-        Ok(network.embed_with(&*self.evaluator, inputs.view(), round.unwrap_or(own_round))?)
+        let engine = CpuEngine::new(self.threads);
+        let evaluator = self.evaluator.as_deref().unwrap_or(&engine);
+        Ok(network.embed_with(evaluator, inputs.view(), round.unwrap_or(own_round))?)
     }
 
     fn leading_networks(&self) -> Option<&Part> {
-        let networks = self
-            .parts
-            .iter()
-            .filter(|part| part.members[0].1.network().is_some());
+        let networks = self.parts.iter().filter(|part| part.has_networks());
         networks.min_by(|a, b| b.header.share.total_cmp(&a.header.share))
     }
 
@@ -213,26 +258,73 @@ impl Model {
         if self.parts.is_empty() {
             scores += &ArrayView1::from(&self.header.constant_scores);
         }
-        for (rows, mut sum) in rows
-            .chunks(ROWS_AT_ONCE)
-            .zip(scores.axis_chunks_iter_mut(Axis(0), ROWS_AT_ONCE))
-        {
-            for part @ Part { header, members } in &self.parts {
-                // Members read the same inputs, unless their folds have statistics.
-                for alike in members.chunk_by(|_, _| self.statistics.len() <= 1) {
-                    let inputs = self.inputs(part, alike[0].0, encoded, rows);
-                    for (_, member) in alike {
-                        let scores =
-                            member.scores(&*self.evaluator, inputs.view(), header.rounds)?;
-                        sum.scaled_add(header.weight / members.len() as f32, &scores);
-                    }
-                }
-            }
+        // A predictor has only dense blocks.
+        let engine = CpuEngine::new(self.threads);
+        let for_images = (self.encoder.image()).map(|_| &engine as &dyn Evaluator);
+        let evaluator = self.evaluator.as_deref().or(for_images);
+        let is_evaluated = |part: &&Part| evaluator.is_some() && part.has_networks();
+        let (evaluated, shared): (Vec<_>, Vec<_>) = self.parts.iter().partition(is_evaluated);
+
+        let sums = scores.axis_chunks_iter_mut(Axis(0), ROWS_FOR_EVALUATOR);
+        for (rows, sums) in rows.chunks(ROWS_FOR_EVALUATOR).zip(sums) {
+            self.add_scores(&evaluated, evaluator, encoded, rows, sums)?;
         }
+        let threads = self.threads_for(&shared, rows.len());
+        // Every thread gets as many pieces.
+        let pieces = rows.len().div_ceil(ROWS_AT_ONCE).next_multiple_of(threads);
+        let size = rows.len().div_ceil(pieces.max(1)).clamp(1, ROWS_AT_ONCE);
+        let pieces = (rows.chunks(size)).zip(scores.axis_chunks_iter_mut(Axis(0), size));
+        let add = |(rows, sums)| self.add_scores(&shared, None, encoded, rows, sums);
+        let outcomes = Threads::new(threads).run(|| share(pieces, add));
+        outcomes.into_iter().collect::<Result<()>>()?;
         match scores.iter().all(|score| score.is_finite()) {
             true => Ok(scores),
             false => Err(Error::NotFinite),
         }
+    }
+
+    fn threads_for(&self, parts: &[&Part], rows: usize) -> usize {
+        let scorers = parts.iter().flat_map(|part| &*part.scorers);
+        let work = rows.saturating_mul(scorers.map(Scorer::work).sum());
+        let wanted = (work / WORK_PER_THREAD).min(rows / ROWS_PER_THREAD);
+        wanted.min(self.threads).max(1)
+    }
+
+    fn add_scores(
+        &self,
+        parts: &[&Part],
+        evaluator: Option<&dyn Evaluator>,
+        encoded: &Encoded,
+        rows: &[usize],
+        mut sums: ArrayViewMut2<f32>,
+    ) -> Result<()> {
+        for alike in parts.chunk_by(|a, b| a.header.form == b.header.form) {
+            let mut inputs = self.inputs(alike[0], 0, encoded, rows);
+            let mut fold = 0;
+            for part in alike {
+                let weight = part.header.weight / part.members.len() as f32;
+                for (&(number, _), scorer) in part.members.iter().zip(&*part.scorers) {
+                    // Members of one form read the same inputs, but for their folds' statistics.
+                    let own = number.min(self.statistics.len().saturating_sub(1));
+                    if let Some(scaler) = self.scaler(part).filter(|_| own != fold) {
+                        let mut changed = inputs.into_owned();
+                        encoded.change_statistics(
+                            scaler,
+                            &self.statistics[own],
+                            rows,
+                            &mut changed,
+                        );
+                        (inputs, fold) = (changed.into(), own);
+                    }
+                    sums.scaled_add(weight, &scorer.scores(evaluator, inputs.view())?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn scaler(&self, part: &Part) -> Option<&Scaler> {
+        self.scalers.get(&part.header.form?)
     }
 
     fn inputs<'e>(
@@ -242,11 +334,15 @@ impl Model {
         encoded: &'e Encoded,
         rows: &[usize],
     ) -> CowArray<'e, f32, Ix2> {
-        let (scaler, none) = (
-            part.header.form.and_then(|form| self.scalers.get(&form)),
-            Statistics::default(),
-        );
+        let none = Statistics::default();
         let statistics = self.statistics.get(member).or(self.statistics.last());
-        encoded.inputs(scaler, statistics.unwrap_or(&none), rows)
+        let statistics = statistics.unwrap_or(&none);
+        match self.scaler(part) {
+            // Trees test a column at a time.
+            Some(scaler) if !part.has_networks() => {
+                (encoded.scaled(scaler, statistics, rows, Order::ColumnMajor)).into()
+            }
+            scaler => encoded.inputs(scaler, statistics, rows),
+        }
     }
 }

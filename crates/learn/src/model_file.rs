@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::thread;
 
 use genboost_boost::Archive;
-use genboost_cpu::CpuEngine;
 use serde::{Deserialize, Serialize};
 
 use crate::encode::{Encoder, Statistics};
@@ -57,7 +56,13 @@ impl Model {
     /// Adds it to `archive`, without its rows' hashes.
     pub fn store(&self, archive: &mut Archive) -> Result<()> {
         let mut parts = Vec::new();
-        for (family, Part { header, members }) in self.parts.iter().enumerate() {
+        for (
+            family,
+            Part {
+                header, members, ..
+            },
+        ) in self.parts.iter().enumerate()
+        {
             let store = |(number, member): &(usize, Arc<Member>)| {
                 Ok((
                     *number,
@@ -109,7 +114,7 @@ impl Model {
             let member =
                 |(number, stored)| Ok((number, Arc::new(Member::restore(archive, &stored, task)?)));
             let members = members.into_iter().map(member).collect::<Result<_>>()?;
-            Ok(Part { header, members })
+            Ok(Part::new(header, members))
         };
         let model = Self {
             header,
@@ -121,9 +126,8 @@ impl Model {
                 path: Self::rows_path(path),
                 digest: rows,
             },
-            evaluator: Arc::new(CpuEngine::new(
-                thread::available_parallelism().map_or(1, NonZero::get),
-            )),
+            evaluator: None,
+            threads: thread::available_parallelism().map_or(1, NonZero::get),
         };
         sound(model.is_sound(), ENTRY).map(|()| model)
     }
@@ -135,7 +139,9 @@ impl Model {
             },
             outputs,
         ) = (self, self.task().outputs());
-        let is_sound = |Part { header, members }: &Part| {
+        let is_sound = |Part {
+                            header, members, ..
+                        }: &Part| {
             let inputs = match header.form {
                 Some(form) => self
                     .scalers

@@ -4,14 +4,14 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use genboost_trees::{Bins, BinsBuilder};
-use ndarray::{ArcArray2, Array2, ArrayView2, Axis, CowArray, Ix2};
+use ndarray::{ArcArray2, Array2, ArrayView2, Axis, CowArray, Ix2, Order, ShapeBuilder};
 
 use super::encoder::{Encoder, Encoding, Kind, PERIODS};
 use super::levels::Level;
 use crate::columns::Numbers;
 use crate::dataset::Features;
 use crate::error::{Error, Result};
-use crate::scale::{Nature, Scaler, Scaling};
+use crate::scale::{Expansion, Input, Nature, Scaler, Scaling};
 
 /// The statistics that some rows read: for a row, a column and a place among its levels' values.
 pub(crate) trait StatisticsByRow: Sync {
@@ -224,13 +224,99 @@ impl Encoded {
                 }
                 _ => pixels.select(Axis(0), rows).into(),
             },
-            (None, Some(scaler)) => {
-                CowArray::from(scaler.apply(rows.len(), |feature, part, values| {
-                    self.read(feature, &rows[part], Some(statistics), values);
-                }))
-            }
+            (None, Some(scaler)) => self
+                .scaled(scaler, statistics, rows, Order::RowMajor)
+                .into(),
             (None, None) => Array2::zeros((rows.len(), 0)).into(),
         }
+    }
+
+    /// The same for a table, in either `order`.
+    pub(crate) fn scaled(
+        &self,
+        scaler: &Scaler,
+        statistics: &dyn StatisticsByRow,
+        rows: &[usize],
+        order: Order,
+    ) -> Array2<f32> {
+        let mut inputs = Array2::zeros((rows.len(), scaler.width()).set_f(order.is_column_major()));
+        let others = self.write_indicators(scaler, rows, &mut inputs);
+        self.write(&others, statistics, rows, &mut inputs);
+        inputs
+    }
+
+    /// Turns the `inputs` of `rows` into those of a member with other `statistics`.
+    pub(crate) fn change_statistics(
+        &self,
+        scaler: &Scaler,
+        statistics: &dyn StatisticsByRow,
+        rows: &[usize],
+        inputs: &mut Array2<f32>,
+    ) {
+        let mut changing = scaler.placed();
+        changing.retain(|(_, input)| {
+            let (column, place) = self.features[input.feature];
+            let encoding = &self.encoder.columns[column].encoding;
+            matches!(encoding, Encoding::Levels(levels) if place > levels.indicators())
+        });
+        self.write(&changing, statistics, rows, inputs);
+    }
+
+    fn write(
+        &self,
+        placed: &[(usize, &Input)],
+        statistics: &dyn StatisticsByRow,
+        rows: &[usize],
+        inputs: &mut Array2<f32>,
+    ) {
+        Scaler::write(placed, inputs, |feature, part, values| {
+            self.read(feature, &rows[part], Some(statistics), values);
+        });
+    }
+
+    /// Writes the indicators among the zeros of `inputs`, and returns what is still to write. A row
+    /// sets one indicator of a column at most, so this takes one step for each column.
+    fn write_indicators<'s>(
+        &self,
+        scaler: &'s Scaler,
+        rows: &[usize],
+        inputs: &mut Array2<f32>,
+    ) -> Vec<(usize, &'s Input)> {
+        let stored = |column: usize| match &self.encoder.columns[column].encoding {
+            Encoding::Levels(levels) => Some(levels),
+            Encoding::Number { .. } => None,
+        };
+        // For each column and indicator, its place among the inputs and its value when it is set.
+        let when_set = (0..self.cells.len())
+            .map(|column| vec![None; stored(column).map_or(0, |levels| levels.indicators())]);
+        let (mut when_set, mut others) = (Vec::from_iter(when_set), scaler.placed());
+        others.retain(|&(index, input)| {
+            let (column, place) = self.features[input.feature];
+            match (when_set[column].get_mut(place), &input.expansion) {
+                (Some(indicator @ None), Expansion::None) => {
+                    *indicator = Some((index, input.scale.apply(1.0) as f32));
+                    let unset = input.scale.apply(0.0) as f32;
+                    if unset != 0.0 {
+                        inputs.column_mut(index).fill(unset);
+                    }
+                    false
+                }
+                _ => true,
+            }
+        });
+
+        for (column, when_set) in when_set.iter().enumerate() {
+            let Some(stored) = stored(column).filter(|_| !when_set.is_empty()) else {
+                continue;
+            };
+            let levels = self.levels(column);
+            for (place, &row) in rows.iter().enumerate() {
+                if let Some(&Some((index, value))) = when_set.get(stored.indicator(levels[row])) {
+                    inputs[[place, index]] = value;
+                }
+            }
+        }
+        others
     }
 
     /// The bins of every row, placed by the `training` rows. The scaler has one output for each input.
@@ -288,9 +374,8 @@ impl Encoded {
             (Encoding::Levels(stored), Cells::Levels(levels)) => {
                 let level = |row: usize| levels[row].map(usize::from);
                 match place.checked_sub(stored.indicators()) {
-                    // An unknown level counts as a rare one, if there are any.
                     None => fill(values, rows, |row| {
-                        (level(row).unwrap_or(usize::MAX).min(stored.one_hot) == place).into()
+                        (stored.indicator(levels[row]) == place).into()
                     }),
                     Some(0) => fill(values, rows, |row| {
                         level(row).map_or(0.0, |level| stored.frequencies[level].into())

@@ -123,6 +123,11 @@ impl Levels {
         self.one_hot + usize::from(self.levels.len() > self.one_hot)
     }
 
+    /// The indicator that `level` sets. An unknown one counts as a rare one, if there are any.
+    pub(super) fn indicator(&self, level: Level) -> usize {
+        level.map_or(usize::MAX, usize::from).min(self.one_hot)
+    }
+
     pub(super) fn has_statistics(&self) -> bool {
         !self.frequencies.is_empty()
     }

@@ -142,19 +142,15 @@ impl Chosen {
                 Arc::new(pool.member(family, number)?.truncated(rounds)),
             ))
         };
-        Part {
-            header: PartHeader {
-                family: family.name.to_owned(),
-                form: family.form,
-                rounds: self.rounds,
-                weight: self.weight,
-                share: self.share.into(),
-                validation: self.validation,
-            },
-            members: first
-                .chain(finished.map(|number| (number, self.rounds)))
-                .filter_map(member)
-                .collect(),
-        }
+        let header = PartHeader {
+            family: family.name.to_owned(),
+            form: family.form,
+            rounds: self.rounds,
+            weight: self.weight,
+            share: self.share.into(),
+            validation: self.validation,
+        };
+        let members = first.chain(finished.map(|number| (number, self.rounds)));
+        Part::new(header, members.filter_map(member).collect())
     }
 }

@@ -200,7 +200,8 @@ impl Fitting {
                 .collect(),
             parts,
             trained_on: TrainedOn::Held(facts.training_rows.clone()),
-            evaluator: pool.workers.resources.engine.clone(),
+            evaluator: (pool.workers.resources.given_engine.clone()).map(|engine| engine as _),
+            threads: pool.workers.resources.threads,
         };
 
         let scored = |some: Vec<usize>| {

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use genboost_boost::Target;
-use genboost_trees::{Bins, Derivatives};
+use genboost_boost::{Error, Score, Target};
+use genboost_trees::{Bins, Derivatives, Threads, share};
 use ndarray::Array2;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -12,6 +12,9 @@ use crate::error::Result;
 use crate::forest::{Forest, ForestSettings, Header, TREES_PER_ROUND};
 use crate::loss;
 use crate::split::Fold;
+
+/// The rows that a thread samples or scores at a time.
+const ROWS_AT_ONCE: usize = 16_384;
 
 pub(super) struct ForestTrainer {
     pub(super) forest: Forest,
@@ -65,43 +68,78 @@ impl ForestTrainer {
         bins: &Bins,
         target: &Target,
         fold: &Fold,
+        threads: &Threads,
         mut go_on: impl FnMut() -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
-        let forest = &mut self.forest;
         for _ in 0..TREES_PER_ROUND {
             if go_on().is_break() {
-                forest.truncate(forest.header.reports.len());
+                self.forest.truncate(self.forest.header.reports.len());
                 return Ok(ControlFlow::Break(()));
             }
-            let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-            rng.set_stream(forest.trees.len() as u64);
-            let mut sample = subsample(&fold.train, settings.row_share, &mut rng);
-            loss::differentiate(&mut self.derivatives, &self.sums, target, &sample);
-            let tree =
-                (settings.grower).grow_with(bins, &self.derivatives, &mut sample, &mut rng)?;
-            tree.add_binned_to(bins, &mut self.sums)?;
-            forest.trees.push(tree);
+            threads.run(|| self.add_tree(settings, bins, target, &fold.train))?;
         }
-        let score = |rows: &[usize]| {
-            loss::score(
-                loss::expanded(target.task(), &self.sums, rows).view(),
-                &target.select(rows),
-            )
-        };
+        let score = |rows: &[usize]| threads.run(|| self.score(target, rows));
         let held_out = (!fold.held_out.is_empty()).then(|| score(&fold.held_out));
-        (forest.header.reports).push((score(&fold.train)?, held_out.transpose()?));
+        let report = (score(&fold.train)?, held_out.transpose()?);
+        self.forest.header.reports.push(report);
         Ok(ControlFlow::Continue(()))
+    }
+
+    fn add_tree(
+        &mut self,
+        settings: &ForestSettings,
+        bins: &Bins,
+        target: &Target,
+        rows: &[usize],
+    ) -> Result<()> {
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(self.forest.trees.len() as u64);
+        let mut sample = subsample(rows, settings.row_share, &mut rng);
+        loss::differentiate(&mut self.derivatives, &self.sums, target, &sample);
+        let tree = (settings.grower).grow_with(bins, &self.derivatives, &mut sample, &mut rng)?;
+        tree.add_binned_to(bins, &mut self.sums)?;
+        self.forest.trees.push(tree);
+        Ok(())
+    }
+
+    /// The forest's scores for some rows.
+    pub(super) fn scores(&self, rows: &[usize]) -> Array2<f32> {
+        loss::expanded(self.forest.task, &self.sums, rows)
+    }
+
+    fn score(&self, target: &Target, rows: &[usize]) -> Result<Score> {
+        let parts = share(rows.chunks(ROWS_AT_ONCE), |rows| {
+            let target = target.select(rows);
+            let weight: f64 = target.weights().iter().copied().map(f64::from).sum();
+            Ok((loss::score(self.scores(rows).view(), &target)?, weight))
+        });
+        let parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
+        let total: f64 = parts.iter().map(|(_, weight)| weight).sum();
+        let mean = |of: fn(&Score) -> f64| {
+            let weighty = parts.iter().filter(|(_, weight)| *weight > 0.0);
+            (weighty.map(|(score, weight)| of(score) * (weight / total))).sum()
+        };
+        let (mut score, _) = *parts.first().ok_or(Error::Empty)?;
+        (score.accuracy, score.loss) = (mean(|score| score.accuracy), mean(|score| score.loss));
+        Ok(score)
     }
 }
 
-/// About a `share` of the rows. Every row is written, as a branch on chance would be slow.
-fn subsample(rows: &[usize], share: f64, rng: &mut impl Rng) -> Vec<u32> {
-    let (bar, mut sample, mut taken) =
-        ((share * f64::from(u32::MAX)) as u32, vec![0; rows.len()], 0);
-    for &row in rows {
-        sample[taken] = row as u32;
-        taken += usize::from(rng.r#gen::<u32>() <= bar);
-    }
-    sample.truncate(taken);
-    sample
+/// About a `fraction` of the rows, each of which takes one word of the new `rng`.
+fn subsample(rows: &[usize], fraction: f64, rng: &mut ChaCha8Rng) -> Vec<u32> {
+    let bar = (fraction * f64::from(u32::MAX)) as u32;
+    let parts = (0..).step_by(ROWS_AT_ONCE).zip(rows.chunks(ROWS_AT_ONCE));
+    let parts = share(parts, |(first, rows)| {
+        let (mut rng, mut sample, mut taken) = (rng.clone(), vec![0; rows.len()], 0);
+        rng.set_word_pos(first);
+        // Every row is written, as a branch on chance would be slow.
+        for &row in rows {
+            sample[taken] = row as u32;
+            taken += usize::from(rng.r#gen::<u32>() <= bar);
+        }
+        sample.truncate(taken);
+        sample
+    });
+    rng.set_word_pos(rows.len() as u128);
+    parts.concat()
 }

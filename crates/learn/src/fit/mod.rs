@@ -1,5 +1,7 @@
 //! A fit: from an [`Estimator`] and a dataset, step by step, to a model.
 
+pub mod measure;
+
 mod choice;
 mod early_stopping;
 mod estimator;

@@ -21,6 +21,7 @@ use crate::error::Result;
 use crate::member::{Key, Member};
 use crate::monitor::{Monitor, Status};
 use crate::recipe::{Family, Learner};
+use crate::scorer::Scorer;
 use crate::summary::RoundScore;
 use crate::{blend, loss};
 
@@ -224,13 +225,14 @@ impl Pool {
                 {
                     boosting.validation_scores(rounds)?
                 }
+                Some(Trainer::Trees(trainer)) if trainer.forest.header.reports.len() <= rounds => {
+                    trainer.scores(&held_out)
+                }
                 _ => {
                     let member = self.trained.members.get(&key).ok_or(Error::Empty)?;
-                    member.scores(
-                        &*resources.engine,
-                        rows.inputs(family, number, &held_out).view(),
-                        rounds,
-                    )?
+                    let inputs = rows.inputs(family, number, &held_out);
+                    let scorer = Scorer::new(member.clone(), rounds);
+                    scorer.scores(Some(&*resources.engine), inputs.view())?
                 }
             };
             (scores.append(Axis(0), part.view())).map_err(|error| Error::Engine(error.into()))?;

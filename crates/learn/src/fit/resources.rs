@@ -13,19 +13,28 @@ use crate::recipe::{Family, Learner, Size, has_forests, is_blend, network_famili
 pub(super) struct Resources {
     /// Evaluates, with all threads.
     pub(super) engine: Arc<dyn Engine>,
+    /// The same, unless it is the default.
+    pub(super) given_engine: Option<Arc<dyn Engine>>,
     /// Trains one network.
     pub(super) member_engine: Arc<dyn Engine>,
     pub(super) deadline: Option<Instant>,
     /// Whether a member that waits for its next round keeps its features. Otherwise it starts from
     /// its weights again.
     pub(super) keeps_state: bool,
-    threads: usize,
+    pub(super) threads: usize,
     networks_side_by_side: bool,
     /// What the rows and their bins leave to the members.
     memory: u64,
     /// What the neediest network and a sum of trees each need at least.
     least_for_network: u64,
     least_for_trees: u64,
+}
+
+/// What one member may use while it trains.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    pub(super) memory: u64,
+    pub(super) threads_for_trees: usize,
 }
 
 impl Resources {
@@ -80,6 +89,7 @@ impl Resources {
                 engine.clone()
             },
             engine,
+            given_engine: estimator.engine.clone(),
             deadline: None,
             keeps_state: !is_blend(size, options)
                 || for_a_fold.saturating_mul(size.folds as u64) <= room,
@@ -91,11 +101,11 @@ impl Resources {
         })
     }
 
-    /// How many members of these families to train at once, and the memory for each.
+    /// How many members of these families to train at once, and what each may use.
     pub(super) fn share<'f>(
         &self,
         members: impl ExactSizeIterator<Item = &'f Family>,
-    ) -> (usize, u64) {
+    ) -> (usize, Allowance) {
         let (count, mut members) = (members.len(), members);
         let (threads, least) = match members.any(|family| !family.is_trees()) {
             true if !self.networks_side_by_side => (1, self.least_for_network),
@@ -108,7 +118,11 @@ impl Resources {
         let threads = (threads.min(count) as u64)
             .min(self.memory / least.max(1))
             .max(1);
-        (threads as usize, self.memory / threads)
+        let allowance = Allowance {
+            memory: self.memory / threads,
+            threads_for_trees: self.threads / threads as usize,
+        };
+        (threads as usize, allowance)
     }
 }
 

@@ -5,13 +5,17 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use genboost_boost::{Booster, Boosting, Error, Examples, Observer, Progress, Settings, Training};
+use genboost_trees::Threads;
 
 use super::forest_trainer::ForestTrainer;
-use super::resources::Resources;
+use super::resources::{Allowance, Resources};
 use super::rows::Rows;
 use crate::error::Result;
 use crate::member::Member;
 use crate::recipe::{Family, Learner};
+
+/// The binned values that repay another thread for a tree.
+const VALUES_PER_THREAD: f64 = 100_000.0;
 
 #[allow(clippy::large_enum_variant, reason = "a fit has only a few")]
 pub(super) enum Trainer {
@@ -42,17 +46,17 @@ pub(super) enum Event {
 pub(super) type Report<'a> = &'a dyn Fn(Event) -> ControlFlow<()>;
 
 impl Assignment<'_> {
-    /// Trains within `memory`, until it is done or `report` breaks.
+    /// Trains within its `allowance`, until it is done or `report` breaks.
     pub(super) fn run(
         mut self,
         rows: &Rows,
         resources: &Resources,
-        memory: u64,
+        allowance: Allowance,
         report: Report,
     ) -> Result<()> {
         let mut trainer = match self.trainer.take() {
             Some(trainer) => trainer,
-            None => self.start(rows, resources, memory)?,
+            None => self.start(rows, resources, allowance.memory)?,
         };
         let mut relay = Relay {
             first: self
@@ -66,11 +70,14 @@ impl Assignment<'_> {
             (Trainer::Network(boosting), ..) => relay.boost(boosting)?,
             (Trainer::Trees(trainer), Learner::Trees(settings), Some(bins)) => {
                 let (fold, mut flow) = (rows.fold(self.number), ControlFlow::Continue(()));
+                let wanted =
+                    (bins.rows() as f64 * bins.entries_per_row() / VALUES_PER_THREAD) as usize;
+                let threads = Threads::new(wanted.min(allowance.threads_for_trees));
                 for round in relay.first + 1..=relay.last {
                     if flow.is_break() || trainer.forest.has_converged(settings.patience) {
                         break;
                     }
-                    flow = trainer.step(settings, bins, &rows.target, fold, || {
+                    flow = trainer.step(settings, bins, &rows.target, fold, &threads, || {
                         relay.tell(round, 0.0)
                     })?;
                 }

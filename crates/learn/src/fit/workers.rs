@@ -45,7 +45,7 @@ impl Workers {
         assignments: Vec<Assignment>,
         mut handle: impl FnMut(usize, Event) -> Result<()>,
     ) -> Result<()> {
-        let (threads, memory) =
+        let (threads, allowance) =
             (self.resources).share(assignments.iter().map(|assignment| assignment.family));
         let (waiting, failure) = (
             Mutex::new(assignments.into_iter().enumerate()),
@@ -73,7 +73,8 @@ impl Workers {
                         _ => ControlFlow::Break(()),
                     }
                 };
-                if let Err(error) = assignment.run(&self.rows, &self.resources, memory, &report) {
+                if let Err(error) = assignment.run(&self.rows, &self.resources, allowance, &report)
+                {
                     failure.get_or_init(|| error);
                 }
             }

@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use genboost_boost::error::{check_finite, expect_count, require};
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
+use genboost_cpu::with_widest_vectors;
+use ndarray::{Array2, ArrayView2, s};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
@@ -79,7 +80,7 @@ impl Scale {
     }
 
     /// The scaled value.
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, value: f64) -> f64 {
         let z = (value - self.centre) / self.spread;
         match self.clip {
@@ -117,26 +118,37 @@ impl Input {
         rises && centre.is_finite() && is_positive(spread) && clip.is_none_or(is_positive)
     }
 
-    /// Fills `outputs`, which has a row for each of `values`.
-    fn write(&self, values: &mut [f64], mut outputs: ArrayViewMut2<f32>) {
-        values
-            .iter_mut()
-            .for_each(|value| *value = self.scale.apply(*value));
-        for (index, column) in outputs.columns_mut().into_iter().enumerate() {
-            let pairs = column.into_iter().zip(&*values);
+    /// Fills the first columns of `outputs`, which has a row for each of `values`, and these steps
+    /// from one row and from one column to the next.
+    #[inline(always)]
+    fn write(&self, values: &mut [f64], outputs: &mut [f32], [down, across]: [usize; 2]) {
+        let scale = self.scale;
+        for value in &mut *values {
+            *value = scale.apply(*value);
+        }
+        // A column is computed as vectors, and only then spread over the rows.
+        let column = &mut [0.0; ROWS_AT_ONCE][..values.len()];
+        for index in 0..self.expansion.width() {
             match &self.expansion {
-                Expansion::None => pairs.for_each(|(output, &z)| *output = z as f32),
-                Expansion::OneHot(_) => {
-                    pairs.for_each(|(output, &z)| *output = f32::from(z == index as f64))
-                }
+                Expansion::None => fill(column, values, |z| z),
+                Expansion::OneHot(_) => fill(column, values, |z| f64::from(z == index as f64)),
                 Expansion::Ramps(knots) => {
                     let (low, high) = (knots[index], knots[index + 1]);
-                    let rise =
-                        |z: f64| (z.clamp(low, high) - 0_f64.clamp(low, high)) / (high - low);
-                    pairs.for_each(|(output, &z)| *output = rise(z) as f32);
+                    let (at_centre, rise) = (0_f64.clamp(low, high), high - low);
+                    fill(column, values, |z| (z.clamp(low, high) - at_centre) / rise);
                 }
             }
+            for (row, &value) in column.iter().enumerate() {
+                outputs[row * down + index * across] = value;
+            }
         }
+    }
+}
+
+#[inline(always)]
+fn fill(column: &mut [f32], values: &[f64], of: impl Fn(f64) -> f64) {
+    for (output, &value) in column.iter_mut().zip(values) {
+        *output = of(value) as f32;
     }
 }
 
@@ -202,32 +214,51 @@ impl Scaler {
     pub fn transform(&self, features: ArrayView2<f32>) -> Result<Array2<f32>> {
         expect_count("columns", self.features, features.ncols())?;
         check_finite("feature", features)?;
-        Ok(self.apply(features.nrows(), |feature, rows, values| {
-            let column = features.slice(s![rows, feature]);
-            values
-                .iter_mut()
-                .zip(column)
-                .for_each(|(value, &x)| *value = x.into());
+        let mut outputs = Array2::zeros((features.nrows(), self.width()));
+        let read = |feature, rows: Range<usize>, values: &mut [f64]| {
+            for (value, &x) in values.iter_mut().zip(features.slice(s![rows, feature])) {
+                *value = x.into();
+            }
+        };
+        Self::write(&self.placed(), &mut outputs, read);
+        Ok(outputs)
+    }
+
+    /// Each input, after the first of the columns that it makes.
+    pub(crate) fn placed(&self) -> Vec<(usize, &Input)> {
+        let mut end = 0;
+        Vec::from_iter(self.inputs.iter().map(|input| {
+            let first = end;
+            end += input.expansion.width();
+            (first, input)
         }))
     }
 
-    /// The inputs of so many `rows`. `read` gives one feature's finite values in some of them.
-    pub(crate) fn apply(
-        &self,
-        rows: usize,
+    /// Writes the columns of some [placed](Self::placed) `inputs` in the contiguous `outputs`.
+    /// `read` gives one feature's finite values in some of the rows.
+    pub(crate) fn write(
+        inputs: &[(usize, &Input)],
+        outputs: &mut Array2<f32>,
         read: impl Fn(usize, Range<usize>, &mut [f64]),
-    ) -> Array2<f32> {
-        let mut outputs = Array2::zeros((rows, self.width()));
-        let chunks = outputs.axis_chunks_iter_mut(Axis(0), ROWS_AT_ONCE);
-        for (first, mut rest) in (0..).step_by(ROWS_AT_ONCE).zip(chunks) {
-            let values = &mut [0.0; ROWS_AT_ONCE][..rest.nrows()];
-            for input in &self.inputs {
-                let own;
-                (own, rest) = rest.split_at(Axis(1), input.expansion.width());
+    ) {
+        let (rows, steps) = (
+            outputs.nrows(),
+            [0, 1].map(|axis| outputs.strides()[axis] as usize),
+        );
+        let outputs = outputs.as_slice_memory_order_mut().unwrap_or_default();
+        for first in (0..rows).step_by(ROWS_AT_ONCE) {
+            let values = &mut [0.0; ROWS_AT_ONCE][..ROWS_AT_ONCE.min(rows - first)];
+            for &(column, input) in inputs {
+                // An input that makes no column may lie past the end.
+                let own = outputs
+                    .get_mut(first * steps[0] + column * steps[1]..)
+                    .unwrap_or_default();
                 read(input.feature, first..first + values.len(), values);
-                input.write(values, own);
+                with_widest_vectors(
+                    #[inline(always)]
+                    || input.write(values, own, steps),
+                );
             }
         }
-        outputs
     }
 }

@@ -1,7 +1,10 @@
 //! What is asked of a fitted model.
 
+use std::sync::Arc;
+
+use genboost_cpu::CpuEngine;
 use genboost_learn::{Error, LeakCheck, Method, Recipe};
-use ndarray::s;
+use ndarray::{ArrayView1, s};
 
 use crate::support::*;
 
@@ -23,6 +26,25 @@ fn the_head_on_the_embedding_gives_the_scores() {
     assert_refused(model.embed(&rows, Some(4)), "no round 4");
     let none = features(table.values.slice(s![..0, ..]));
     assert_eq!(model.embed(&none, None).unwrap().dim(), (0, 16));
+}
+
+#[test]
+fn a_row_has_the_same_scores_in_any_company_on_any_threads_and_by_the_engine() {
+    // Networks learn the slanted border, and trees the upright one.
+    let label = |x: ArrayView1<f32>, _| usize::from(x[0] + x[1] > 0.0) + usize::from(x[2] > 0.5);
+    let model = Table::drawn(300, 1, label).fit(tuned());
+    let widths = Vec::from_iter(model.summary().families.iter().map(|family| family.width));
+    assert!(widths.contains(&None) && widths.iter().any(Option::is_some));
+
+    let new = Table::drawn(2500, 2, label);
+    let (rows, few) = (new.features(), features(new.values.slice(s![..40, ..])));
+    let before = model.scores(&few).unwrap();
+    let all = model.scores(&rows).unwrap();
+    assert_eq!(before, all.slice(s![..40, ..]));
+    assert_eq!(model.scores(&few).unwrap(), before);
+    assert_eq!(reloaded(&model).on_cpu(3).scores(&rows).unwrap(), all);
+    let by_engine = model.with_evaluator(Arc::new(CpuEngine::new(1)));
+    assert_close(by_engine.scores(&rows).unwrap().view(), all.view(), 1e-4);
 }
 
 #[test]

@@ -93,6 +93,16 @@ fn threads_and_the_least_memory_change_nothing() {
 }
 
 #[test]
+fn trees_that_have_threads_to_themselves_come_out_the_same() {
+    let rows = Table::rings(60_000, 1).dataset();
+    let with = |threads| Estimator {
+        threads,
+        ..quick(|options| (options.rounds, options.epochs) = (Some(1), Some(1)))
+    };
+    assert!(fitted(with(16), &rows) == fitted(with(1), &rows));
+}
+
+#[test]
 fn a_fit_can_be_finished_or_resumed_after_any_step() {
     for (estimator, rows) in fits() {
         let unbroken = fitted(estimator.clone(), &rows);
