@@ -3,6 +3,7 @@
 
 mod fit;
 mod rows;
+mod trees;
 
 use std::time::Instant;
 use std::{env, thread};
@@ -18,6 +19,7 @@ enum Job {
     Export(rows::Export),
     Fit(Box<fit::Fit>),
     Peak { threads: usize },
+    Trees(trees::Fit),
 }
 
 fn main() -> Result<()> {
@@ -28,6 +30,7 @@ fn main() -> Result<()> {
         Job::Export(export) => export.run()?,
         Job::Fit(fit) => fit.run()?,
         Job::Peak { threads } => peak(threads),
+        Job::Trees(fit) => fit.run()?,
     };
     println!("{answer}");
     Ok(())

@@ -15,6 +15,8 @@ const BENCHMARKS: &[(&str, Program)] = &[
     ("conv", Program::BENCH),
     ("memory", Program::BENCH),
     ("gpu", Program::BENCH),
+    // One sum of trees beside LightGBM.
+    ("trees", Program::BENCH),
     // The tuned recipe beside the tree libraries.
     ("tables", Program::GENBOOST),
 ];
