@@ -70,11 +70,15 @@ impl Forest {
 
     pub(crate) fn restore(archive: &Archive, name: &str, task: Task) -> Result<Self> {
         let header: Header = archive.get(name)?;
+        let floats = |part: &str| {
+            let values = archive.array::<Ix1>(&format!("{name}.{part}"));
+            values.map(|values| values.into_raw_vec_and_offset().0)
+        };
         let packed = Packed {
             sizes: archive.integers(&format!("{name}.sizes"))?,
             links: archive.integers(&format!("{name}.links"))?,
-            cuts: archive.array::<Ix1>(&format!("{name}.cuts"))?.to_vec(),
-            leaves: archive.array::<Ix1>(&format!("{name}.leaves"))?.to_vec(),
+            cuts: floats("cuts")?,
+            leaves: floats("leaves")?,
         };
         let trees = packed
             .unpack(header.columns, header.start.len())
