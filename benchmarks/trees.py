@@ -45,14 +45,16 @@ def fit_lightgbm(job: Json) -> Json:
         "max_bin": job["bins"],
         "learning_rate": job["step"],
         "lambda_l2": job["ridge"],
-        # Ours has no least size of a leaf.
-        "min_data_in_leaf": 1,
+        # As ours, which has no least size of a leaf, and places its cuts by a sample of this size.
+        "min_data_in_leaf": 0,
+        "min_sum_hessian_in_leaf": 1e-9,
+        "bin_construct_sample_cnt": 8192,
         "verbose": -1,
     }
     start = time.perf_counter()
     booster = lightgbm.train(settings, lightgbm.Dataset(features, labels), job["trees"])
     seconds = time.perf_counter() - start
-    scores = booster.predict(test[:, 1:], raw_score=True)
+    scores = np.asarray(booster.predict(test[:, 1:], raw_score=True))
     loss = np.mean(np.logaddexp(0, np.where(test[:, 0] == 1, -scores, scores)))
     return {"seconds": seconds, "loss": float(loss)}
 
