@@ -4,7 +4,7 @@ use genboost_boost::error::{expect_count, require};
 use genboost_boost::{Error, Result};
 use ndarray::{ArrayView2, Axis};
 
-use crate::by_row::{DenseRows, SparseRows};
+use crate::by_row::{DenseRows, FlagRows, SparseRows};
 use crate::column::Column;
 use crate::quantiles::spaced_sample;
 use crate::threads::share;
@@ -22,6 +22,7 @@ pub struct Bins {
     /// The columns that were given, constant ones included.
     pub(crate) features: usize,
     pub(crate) dense: DenseRows,
+    pub(crate) flags: FlagRows,
     pub(crate) sparse: SparseRows,
     rows: usize,
     /// The values outside their column's commonest bin.
@@ -69,10 +70,16 @@ impl BinsBuilder {
             column.slots = slots..slots + column.slots.len();
             slots = column.slots.end;
         }
+        let (mut flags, mut others): (Vec<_>, Vec<_>) =
+            (columns.iter()).partition(|column| column.slots.len() == 2);
+        if !FlagRows::suit(&flags, rows) {
+            others.append(&mut flags);
+        }
         let (dense, sparse): (Vec<_>, Vec<_>) =
-            (columns.iter()).partition(|column| column.uncommon > rows / 2);
+            (others.into_iter()).partition(|column| column.uncommon > rows / 2);
         Bins {
             dense: DenseRows::new(&dense, rows),
+            flags: FlagRows::new(&flags, rows),
             sparse: SparseRows::new(&sparse, rows),
             entries: columns.iter().map(|column| column.uncommon).sum(),
             columns,

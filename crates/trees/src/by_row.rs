@@ -1,6 +1,6 @@
 //! The bins of each row side by side, as a histogram reads them.
 
-use crate::column::Column;
+use crate::column::{Column, MAX_BINS};
 use crate::threads::share;
 
 /// The rows that a thread lays out at a time.
@@ -15,8 +15,17 @@ pub(crate) struct DenseRows {
     pub(crate) codes: Vec<u8>,
 }
 
-/// For the other columns, the slots of only those values. One-hot and sparse columns therefore
-/// cost a histogram little.
+/// Columns of two bins, such as indicators, eight to a byte. A bit is set outside the commonest bin.
+#[derive(Clone, Debug)]
+pub(crate) struct FlagRows {
+    /// Each byte as a dense column, in a histogram of its own that has a slot for every pattern.
+    pub(crate) bytes: DenseRows,
+    /// The slot that each bit stands for.
+    pub(crate) slots: Vec<usize>,
+}
+
+/// For the other columns, the slots of the values outside the commonest bin. Sparse columns
+/// therefore cost a histogram little.
 #[derive(Clone, Debug)]
 pub(crate) struct SparseRows {
     entries: Vec<u32>,
@@ -36,6 +45,53 @@ impl DenseRows {
         });
         let starts = columns.iter().map(|column| column.slots.start).collect();
         Self { starts, codes }
+    }
+
+    /// The first bin of `row`, or 0.
+    #[inline(always)]
+    pub(crate) fn first_of(&self, row: usize) -> u8 {
+        *self.codes.get(row * self.starts.len()).unwrap_or(&0)
+    }
+}
+
+impl FlagRows {
+    /// Whether a row's bytes for these `columns` are summed sooner than a list of its set bits.
+    pub(crate) fn suit(columns: &[&Column], rows: usize) -> bool {
+        let set = columns.iter().map(|column| column.uncommon).sum::<usize>() / rows;
+        columns.len().div_ceil(8) <= 2 * set + 8
+    }
+
+    pub(crate) fn new(columns: &[&Column], rows: usize) -> Self {
+        let width = columns.len().div_ceil(8);
+        let mut codes = vec![0; rows * width];
+        let parts = codes.chunks_mut(ROWS_AT_ONCE * width.max(1));
+        share((0..).step_by(ROWS_AT_ONCE).zip(parts), |(first, part)| {
+            for (place, column) in columns.iter().enumerate() {
+                for (row, &code) in part.chunks_exact_mut(width).zip(&column.codes[first..]) {
+                    row[place / 8] |= (code ^ column.commonest as u8) << (place % 8);
+                }
+            }
+        });
+        let starts = (0..width).map(|byte| byte * MAX_BINS).collect();
+        let slot = |column: &&Column| column.slots.start + 1 - column.commonest;
+        Self {
+            bytes: DenseRows { starts, codes },
+            slots: columns.iter().map(slot).collect(),
+        }
+    }
+
+    /// Calls `visit` with the slot of each bit that `row` sets.
+    #[inline(always)]
+    pub(crate) fn for_each_set(&self, row: usize, mut visit: impl FnMut(usize)) {
+        let width = self.bytes.starts.len();
+        let words = self.bytes.codes[row * width..][..width].chunks(8);
+        for (bytes, slots) in words.zip(self.slots.chunks(64)) {
+            let mut bits = (bytes.iter().rev()).fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            while bits != 0 {
+                visit(slots[bits.trailing_zeros() as usize]);
+                bits &= bits - 1;
+            }
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::hint::black_box;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::bins::Bins;
+use crate::by_row::DenseRows;
 use crate::column::MAX_BINS;
 use crate::sums::Sums;
 use crate::threads::join;
@@ -14,6 +15,8 @@ use crate::vectors::vectorised;
 const GROUP: usize = 8;
 /// The rows whose bins stay in the second-level cache from one group to the next.
 const ROWS_AT_ONCE: usize = 1024;
+/// The rows from which flags are summed by their patterns.
+const WORTH_PATTERNS: usize = 128;
 /// The additions from which rows are summed in two halves, if these also outnumber the slots.
 const WORTH_HALVING: f64 = 200_000.0;
 
@@ -88,18 +91,23 @@ impl<'a, const L: usize> Histograms<'a, L> {
     /// Adds `rows` to `slots`, and returns their total.
     #[inline(always)]
     fn add(&self, rows: &[u32], slots: &mut [Sums<L>]) -> Sums<L> {
-        let (mut total, Bins { dense, sparse, .. }) = (Sums::ZERO, self.bins);
+        let (dense, flags, sparse) = (&self.bins.dense, &self.bins.flags, &self.bins.sparse);
+        let (mut total, by_pattern) = (Sums::ZERO, rows.len() >= WORTH_PATTERNS);
         let mut gathered = vec![Sums::ZERO; rows.len().min(ROWS_AT_ONCE)];
+        let bytes = if by_pattern {
+            flags.bytes.starts.len()
+        } else {
+            0
+        };
+        let mut patterns = vec![Sums::ZERO; bytes * MAX_BINS];
         for rows in rows.chunks(ROWS_AT_ONCE) {
             // A loop that does little else has many rows on their way from memory at once, so it
             // also reads the start of their bins.
             let mut read = 0;
-            for (sums, row) in gathered
-                .iter_mut()
-                .zip(rows.iter().map(|&row| row as usize))
-            {
+            for (sums, &row) in gathered.iter_mut().zip(rows) {
+                let row = row as usize;
                 *sums = self.by_row[row];
-                read ^= (dense.codes.get(row * dense.starts.len())).map_or(0, |&code| code.into());
+                read ^= u32::from(dense.first_of(row) ^ flags.bytes.first_of(row));
                 if !sparse.is_empty() {
                     read ^= sparse.of(row).first().unwrap_or(&0);
                 }
@@ -108,12 +116,16 @@ impl<'a, const L: usize> Histograms<'a, L> {
             for sums in &gathered[..rows.len()] {
                 total.add(sums);
             }
-            let cells = Cell::from_mut(&mut *slots).as_slice_of_cells();
-            for first in (0..dense.starts.len()).step_by(GROUP) {
-                match dense.starts.len() - first {
-                    // A constant width unrolls.
-                    GROUP.. => self.add_dense(first, GROUP, rows, &gathered, cells),
-                    rest => self.add_dense(first, rest, rows, &gathered, cells),
+            add_dense(dense, rows, &gathered, slots);
+            if by_pattern {
+                add_dense(&flags.bytes, rows, &gathered, &mut patterns);
+            } else {
+                for (&row, sums) in rows.iter().zip(&gathered) {
+                    flags.for_each_set(
+                        row as usize,
+                        #[inline(always)]
+                        |slot| slots[slot].add(sums),
+                    );
                 }
             }
             if !sparse.is_empty() {
@@ -124,32 +136,67 @@ impl<'a, const L: usize> Histograms<'a, L> {
                 }
             }
         }
+        for (patterns, bits) in patterns.chunks_mut(MAX_BINS).zip(flags.slots.chunks(8)) {
+            add_patterns(patterns, bits, slots);
+        }
         total
     }
+}
 
-    /// Adds `width` dense columns from `first` on. Their windows overlap, and so are cells.
-    #[inline(always)]
-    fn add_dense(
-        &self,
-        first: usize,
-        width: usize,
-        rows: &[u32],
-        gathered: &[Sums<L>],
-        slots: &[Cell<Sums<L>>],
-    ) {
-        let (starts, codes) = (&self.bins.dense.starts, &self.bins.dense.codes[first..]);
-        let (stride, mut windows) = (starts.len(), [&slots[..MAX_BINS]; GROUP]);
-        for (place, window) in windows.iter_mut().enumerate() {
-            *window = &slots[starts[first + place.min(width - 1)]..][..MAX_BINS];
+/// Adds to the slot of each of a byte's `bits` the sums of the `patterns` that set it.
+#[inline(always)]
+fn add_patterns<const L: usize>(patterns: &mut [Sums<L>], bits: &[usize], slots: &mut [Sums<L>]) {
+    // The upper half sets the highest bit. Folding it onto the lower one drops that bit.
+    for (bit, &slot) in bits.iter().enumerate().rev() {
+        let ((lower, upper), mut total) = (patterns.split_at_mut(1 << bit), Sums::ZERO);
+        for (lower, upper) in lower.iter_mut().zip(&*upper) {
+            total.add(upper);
+            lower.add(upper);
         }
-        for (&row, &sums) in rows.iter().zip(gathered) {
-            let codes = &codes[row as usize * stride..][..width];
-            for (window, &code) in windows.iter().zip(codes) {
-                let slot = &window[usize::from(code)];
-                let mut total = slot.get();
-                total.add(&sums);
-                slot.set(total);
-            }
+        slots[slot].add(&total);
+    }
+}
+
+/// Adds the `sums` of `rows` in the dense `columns`.
+#[inline(always)]
+fn add_dense<const L: usize>(
+    columns: &DenseRows,
+    rows: &[u32],
+    sums: &[Sums<L>],
+    slots: &mut [Sums<L>],
+) {
+    let cells = Cell::from_mut(slots).as_slice_of_cells();
+    for first in (0..columns.starts.len()).step_by(GROUP) {
+        match columns.starts.len() - first {
+            // A constant width unrolls.
+            GROUP.. => add_group(columns, first, GROUP, rows, sums, cells),
+            rest => add_group(columns, first, rest, rows, sums, cells),
+        }
+    }
+}
+
+/// The same for `width` columns from `first` on. Their windows overlap, and so are cells.
+#[inline(always)]
+fn add_group<const L: usize>(
+    columns: &DenseRows,
+    first: usize,
+    width: usize,
+    rows: &[u32],
+    sums: &[Sums<L>],
+    slots: &[Cell<Sums<L>>],
+) {
+    let (starts, codes) = (&columns.starts, &columns.codes[first..]);
+    let (stride, mut windows) = (starts.len(), [&slots[..MAX_BINS]; GROUP]);
+    for (place, window) in windows.iter_mut().enumerate() {
+        *window = &slots[starts[first + place.min(width - 1)]..][..MAX_BINS];
+    }
+    for (&row, &sums) in rows.iter().zip(sums) {
+        let codes = &codes[row as usize * stride..][..width];
+        for (window, &code) in windows.iter().zip(codes) {
+            let slot = &window[usize::from(code)];
+            let mut total = slot.get();
+            total.add(&sums);
+            slot.set(total);
         }
     }
 }

@@ -46,6 +46,27 @@ fn a_step_is_found_in_any_column() {
 }
 
 #[test]
+fn the_indicator_that_decides_is_found_among_any_number_of_rows() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    // Bit by bit, by patterns, and so rare that they are listed.
+    for (rows, columns, chance) in [(100, 75, 0.2), (3000, 75, 0.2), (3000, 200, 0.01)] {
+        let features = Array2::from_shape_fn((rows, columns), |(_, column)| {
+            f32::from(rng.gen_bool(chance) == (column % 3 == 0))
+        });
+        let bins = Bins::new(features.view(), 256).unwrap();
+        for (column, values) in features.columns().into_iter().enumerate() {
+            let derivatives = Derivatives {
+                slopes: (0.5 - &values).insert_axis(Axis(1)),
+                curvatures: Array2::ones((rows, 1)),
+            };
+            let mut all = Vec::from_iter(0..rows as u32);
+            let stump = of_depth(1).grow(&bins, &derivatives, &mut all, 0).unwrap();
+            assert_eq!(Packed::new(&[stump]).links[0] >> 32, column as u64);
+        }
+    }
+}
+
+#[test]
 fn threads_change_no_tree_and_its_leaves_fit_their_rows() {
     for outputs in [1, 3] {
         let fit = |threads| {
