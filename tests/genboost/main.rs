@@ -7,6 +7,7 @@
 mod bound;
 mod certify;
 mod columns;
+mod coprocess;
 mod coverage;
 mod destinations;
 mod doubts;

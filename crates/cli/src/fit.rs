@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use genboost_learn::threads::with_threads;
 use genboost_learn::{self as learn, Encoder, Estimator, Kind, Monitor, Options, Task};
 
 use crate::checkpoint::{Checkpoint, Keeper, State};
@@ -170,18 +171,20 @@ impl<'a> Fit<'a> {
         }
         self.sample_images()?;
 
-        let (mut reading, mut typing) =
-            Reading::infer(&self.data, self.roles.as_ref(), self.image_side)?;
+        let (mut reading, mut typing, mut typed) = with_threads(threads, || {
+            Reading::infer(&self.data, self.roles.as_ref(), self.image_side)
+        })??;
         let mut unfinished = None;
         match self.resume.take().map(|checkpoint| checkpoint.0) {
             Some(State::Current(checkpoint)) => self.estimator.resume = Some(*checkpoint),
             Some(State::Past(earlier)) => {
+                typed = None;
                 reading = earlier.reading(reading, &self.data, self.roles.as_ref(), &mut typing)?;
                 unfinished = Some(earlier);
             }
             None => {}
         }
-        let (mut rows, mut given) = self.rows(&reading)?;
+        let (mut rows, mut given) = self.rows(&reading, typed)?;
         let Self {
             mut estimator,
             mut on_note,
@@ -263,13 +266,20 @@ impl<'a> Fit<'a> {
         Ok(())
     }
 
-    /// The training rows, and any that were given to validate.
-    fn rows(&self, reading: &Reading) -> Result<(Labelled, Option<Labelled>)> {
+    /// The training rows, which may be `typed` already, and any that were given to validate.
+    fn rows(
+        &self,
+        reading: &Reading,
+        typed: Option<Labelled>,
+    ) -> Result<(Labelled, Option<Labelled>)> {
+        let threads = self.estimator.threads;
+        let labelled = |data: &Data| with_threads(threads, || reading.labelled(data))?;
         let read;
         let given = match &self.validation {
             Validation::Rows(data) => Some(&**data),
             Validation::File(path, options) => {
-                read = reading.read(path, options).map_err(in_validation)?;
+                read = with_threads(threads, || reading.read(path, options))?
+                    .map_err(in_validation)?;
                 Some(&read)
             }
             Validation::Auto | Validation::Share(_) => None,
@@ -284,8 +294,8 @@ impl<'a> Fit<'a> {
                 task,
             )?;
         }
-        let rows = reading.labelled(&self.data)?;
-        let given = given.map(|data| reading.labelled(data).map_err(in_validation));
+        let rows = typed.map_or_else(|| labelled(&self.data), Ok)?;
+        let given = given.map(|data| labelled(data).map_err(in_validation));
         Ok((rows, given.transpose()?))
     }
 }

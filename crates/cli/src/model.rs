@@ -93,17 +93,26 @@ impl Model {
     /// Classifies every row. Columns match by name, and the target need not be there.
     pub fn predict(&self, data: &Data) -> Result<Predictions<'_>> {
         let (features, warnings) = self.reading.features(data)?;
-        let mut predictions = self.predict_features(&features)?;
-        let unknown = UnknownCategories::of(self.fitted.encoder(), &features)?;
+        let mut unknown = UnknownCategories::default();
+        let mut predictions = self.predict_counting(&features, &mut unknown)?;
         predictions.warnings = in_words(&warnings)
-            .chain(unknown.map(|unknown| unknown.to_string()))
+            .chain(unknown.any().map(|unknown| unknown.to_string()))
             .collect();
         Ok(predictions)
     }
 
     /// Classifies rows that are already typed, such as a chunk of [`Schema::stream`].
     pub fn predict_features(&self, features: &Features) -> Result<Predictions<'_>> {
-        let probabilities = self.fitted.predict(features)?;
+        self.predict_counting(features, &mut UnknownCategories::default())
+    }
+
+    /// The same, and adds to `unknown` the categories that the model does not hold.
+    pub fn predict_counting(
+        &self,
+        features: &Features,
+        unknown: &mut UnknownCategories,
+    ) -> Result<Predictions<'_>> {
+        let probabilities = self.fitted.predict_counting(features, unknown)?;
         let classes = probabilities.outer_iter().map(best_class);
         Ok(Predictions {
             labels: classes.map(|class| &*self.classes()[class]).collect(),

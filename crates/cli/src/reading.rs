@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::compute::default_memory;
 use crate::data::Data;
 use crate::error::{Error, Result};
-use crate::table::{ReadOptions, Roles, Schema, Warning};
+use crate::table::{self, ReadOptions, Roles, Schema, Warning};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,15 +36,31 @@ pub(crate) struct Labelled {
     pub warnings: Vec<Warning>,
 }
 
+impl From<table::Labelled> for Labelled {
+    fn from(rows: table::Labelled) -> Self {
+        Self {
+            features: rows.columns.into(),
+            labels: rows.labels,
+            weights: rows.weights,
+            warnings: rows.warnings,
+        }
+    }
+}
+
 impl Reading {
-    /// How to read training rows. Images get a shape of at most `side` pixels each way.
-    pub fn infer(data: &Data, roles: Option<&Roles>, side: usize) -> Result<(Self, Vec<Warning>)> {
+    /// How to read training rows, and a table's rows as read in that way. Images get a shape of at
+    /// most `side` pixels each way.
+    pub fn infer(
+        data: &Data,
+        roles: Option<&Roles>,
+        side: usize,
+    ) -> Result<(Self, Vec<Warning>, Option<Labelled>)> {
         let files = match (data, roles) {
             (Data::Table(_), None) => return Err(Error::NoTarget),
             (Data::Images(_), Some(_)) => return Err(Error::ImagesHaveNoColumns),
             (Data::Table(table), Some(roles)) => {
-                let (schema, warnings) = Schema::infer(table, roles)?;
-                return Ok((Self::Table(schema), warnings));
+                let (schema, warnings, rows) = Schema::infer_labelled(table, roles)?;
+                return Ok((Self::Table(schema), warnings, Some(rows.into())));
             }
             (Data::Images(files), None) => files,
         };
@@ -57,7 +73,7 @@ impl Reading {
                 classes,
             },
         };
-        Ok((Self::Images(pictures), Vec::new()))
+        Ok((Self::Images(pictures), Vec::new(), None))
     }
 
     /// Without the columns that `encoder` has no use for.
@@ -108,15 +124,7 @@ impl Reading {
 
     pub fn labelled(&self, data: &Data) -> Result<Labelled> {
         match (self, data) {
-            (Self::Table(schema), Data::Table(table)) => {
-                let rows = schema.labelled(table)?;
-                Ok(Labelled {
-                    features: rows.columns.into(),
-                    labels: rows.labels,
-                    weights: rows.weights,
-                    warnings: rows.warnings,
-                })
-            }
+            (Self::Table(schema), Data::Table(table)) => Ok(schema.labelled(table)?.into()),
             (Self::Images(pictures), Data::Images(files)) => Ok(Labelled {
                 labels: pictures.labels(files)?,
                 features: self.features(data)?.0,

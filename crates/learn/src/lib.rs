@@ -33,6 +33,7 @@
 
 pub mod blend;
 pub mod split;
+pub mod threads;
 pub mod words;
 
 mod assess;

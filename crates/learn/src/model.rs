@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::assess::Baseline;
 use crate::checkpoint::{Checkpoint, Origin};
 use crate::dataset::Features;
-use crate::encode::{Encoded, Encoder, Statistics};
+use crate::encode::{Encoded, Encoder, Statistics, UnknownCategories};
 use crate::error::{Error, Result};
 use crate::loss::Loss;
 use crate::member::{Key, Member};
@@ -194,6 +194,17 @@ impl Model {
     /// Each row's probability of each class, or its numbers. Columns match by name.
     pub fn predict(&self, features: &Features) -> Result<Array2<f32>> {
         Ok(self.header.loss.response(self.scores(features)?))
+    }
+
+    /// As [`Self::predict`], and adds to `unknown` the categories that it does not hold.
+    pub fn predict_counting(
+        &self,
+        features: &Features,
+        unknown: &mut UnknownCategories,
+    ) -> Result<Array2<f32>> {
+        let encoded = Encoded::new(&self.encoder, features)?;
+        unknown.add_encoded(&encoded, features)?;
+        self.responses(&encoded, &Vec::from_iter(0..features.rows()))
     }
 
     /// The likeliest class of each row, and of equals the first.

@@ -1,6 +1,7 @@
 //! A column's cells, kept as they were spelled until a schema says what they mean.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 // A cell is a tag and what follows it. A tag below these is the length of a short text.
 const BYTE: u8 = 253;
@@ -16,7 +17,12 @@ pub(super) enum Cell<'a> {
 
 impl<'a> Cell<'a> {
     pub fn spelling(self) -> Cow<'a, str> {
+        static BYTES: LazyLock<[String; 256]> =
+            LazyLock::new(|| std::array::from_fn(|byte| byte.to_string()));
         match self {
+            Self::Number(value) if f64::from(value as u8) == value => {
+                BYTES[value as usize].as_str().into()
+            }
             Self::Number(value) => spell(value).into(),
             Self::Text(text) => String::from_utf8_lossy(text),
         }
@@ -33,6 +39,23 @@ pub(super) fn spell(value: f64) -> String {
     }
 }
 
+/// The number up to 255 of which `text` is the one spelling, so that its value loses nothing.
+#[inline]
+fn spelled_byte(text: &[u8]) -> Option<u8> {
+    let digit = |byte: u8| u32::from(byte - b'0');
+    let value = match *text {
+        [ones @ b'0'..=b'9'] => digit(ones),
+        [tens @ b'1'..=b'9', ones @ b'0'..=b'9'] => 10 * digit(tens) + digit(ones),
+        [
+            hundreds @ b'1'..=b'2',
+            tens @ b'0'..=b'9',
+            ones @ b'0'..=b'9',
+        ] => 100 * digit(hundreds) + 10 * digit(tens) + digit(ones),
+        _ => return None,
+    };
+    value.try_into().ok()
+}
+
 /// Cells packed end to end, so a table takes about as much memory as its file.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Column {
@@ -40,7 +63,16 @@ pub(super) struct Column {
 }
 
 impl Column {
+    pub fn with_capacity(bytes: usize) -> Self {
+        let bytes = Vec::with_capacity(bytes);
+        Self { bytes }
+    }
+
+    #[inline]
     pub fn push_text(&mut self, text: &str) {
+        if let Some(byte) = spelled_byte(text.as_bytes()) {
+            return self.bytes.extend_from_slice(&[BYTE, byte]);
+        }
         match u8::try_from(text.len()) {
             Ok(length) if length < BYTE => self.bytes.push(length),
             _ => {

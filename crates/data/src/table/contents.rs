@@ -1,12 +1,13 @@
 //! A table in memory.
 
+use genboost_learn::threads::map_columns;
 use ndarray::ArrayView2;
 
 use super::cells::Column;
 use super::description::{Description, Format};
 use super::error::{Error, Result};
 use super::names;
-use super::notation::Notation;
+use super::notation::{Notation, PATIENCE};
 use super::options::ReadOptions;
 use super::room::{Room, check_cells, check_columns};
 use super::warning::Warning;
@@ -28,6 +29,11 @@ pub struct Table {
     pub(super) notations: Vec<Notation>,
     /// What the columns' notations agree on.
     pub(super) notation: Notation,
+    /// What they agreed on before this chunk of a stream, and each column's patience within it.
+    earlier_notation: Notation,
+    patience: Vec<u8>,
+    /// Whether a pipe paused before the chunk was full, so that the next rows still belong to it.
+    pub(super) is_paused: bool,
     pub(super) options: ReadOptions,
     pub(super) description: Description,
     pub(super) warnings: Vec<Warning>,
@@ -111,6 +117,9 @@ impl Table {
             lines: Vec::new(),
             notations: Vec::new(),
             notation: Notation::default(),
+            earlier_notation: Notation::default(),
+            patience: Vec::new(),
+            is_paused: false,
             options: ReadOptions::default(),
             description,
             warnings: Vec::new(),
@@ -124,15 +133,35 @@ impl Table {
         (self.room).check(self.rows(), self.columns.len(), self.text_bytes)
     }
 
+    /// With the rows of `later` too, and what they showed of the notation.
+    pub(super) fn followed_by(mut self, later: &Self) -> Self {
+        let columns = self.columns.iter_mut().zip(&later.columns);
+        columns.for_each(|(all, more)| all.extend(more));
+        self.lines.extend(&later.lines);
+        self.notations.clone_from(&later.notations);
+        self.notation = later.notation;
+        self
+    }
+
     /// Takes in the rows just added. What earlier chunks of a stream showed still holds.
     pub(super) fn learn_notation(&mut self) {
-        self.notations
-            .resize(self.columns.len(), Notation::default());
-        self.notations
-            .iter_mut()
-            .zip(&self.columns)
-            .for_each(|(notation, column)| notation.learn(column));
-        self.notation = self.notation.or(Notation::shared(&self.notations));
+        self.earlier_notation = self.notation;
+        self.patience.clear();
+        self.learn_more_notation();
+    }
+
+    /// The same for further rows of one chunk. It ends as if they had all come together.
+    pub(super) fn learn_more_notation(&mut self) {
+        let width = self.columns.len();
+        self.notations.resize(width, Notation::default());
+        self.patience.resize(width, PATIENCE);
+        let columns = (self.notations.iter_mut().zip(&mut self.patience)).zip(&self.columns);
+        map_columns(
+            self.lines.len(),
+            columns,
+            |((notation, patience), column)| notation.learn(column, patience),
+        );
+        self.notation = self.earlier_notation.or(Notation::shared(&self.notations));
         self.description.decimal_comma =
             self.options.mark().or(self.notation.decimal) == Some(super::number::Mark::Comma);
         self.description.rows = self.rows();

@@ -196,6 +196,24 @@ pub enum Error {
     #[error("{0} may start with the day or the month; give --day-first or --month-first")]
     AmbiguousDate(Place),
     #[error(
+        "{0} was answered before later rows showed another decimal mark; give --decimal . or --decimal ,"
+    )]
+    LateDecimalMark(Place),
+    #[error(
+        "{0} was answered before later rows showed another order of day and month; give --day-first or --month-first"
+    )]
+    LateDateOrder(Place),
+    #[error(
+        "the first rows were read before later ones showed another format, delimiter or header; \
+         start with a line that names the model's columns, or give --delimiter, and --header or --no-header"
+    )]
+    LateLayout,
+    #[error(
+        "the rows from row {row} on have every cell empty and were answered, but at the end of a file such rows are skipped; \
+         write NA in one of their cells"
+    )]
+    LateEnd { row: usize },
+    #[error(
         "no cell of a column is a {expected}, as they were in training, starting with {place}; mend them, or name a word with --missing"
     )]
     WrongType {
@@ -243,6 +261,7 @@ pub enum Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::Io(error)
+        // A reader can pass on one of ours only inside one of its own.
+        error.downcast().unwrap_or_else(Self::Io)
     }
 }

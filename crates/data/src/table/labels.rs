@@ -30,21 +30,19 @@ pub struct Labels {
 impl Table {
     /// The labels alone.
     pub fn labels(&self, roles: &Roles) -> Result<Labels> {
-        Ok(fit(
-            self,
-            &roles.assign(&self.names, self.description.format)?,
-            &mut Vec::new(),
-        )?
-        .0)
+        let assigned = roles.assign(&self.names, self.description.format)?;
+        let ((labels, _), _) = fit(self, &assigned, &mut Vec::new())?;
+        Ok(labels)
     }
 }
 
-/// The labels, and whether they are words. Among words, a marker such as `NA` is one of them.
+/// The labels as [`look_up`] gives them, and whether they are words. Among words, a marker such as
+/// `NA` is one of them.
 pub(super) fn fit(
     table: &Table,
     roles: &Assigned,
     warnings: &mut Vec<Warning>,
-) -> Result<(Labels, bool)> {
+) -> Result<((Labels, Option<Warning>), bool)> {
     let reading = Reading::new(table, roles.target, Notation::default(), &[]);
     let column = reading.name().to_owned();
     let mut spellings = BTreeMap::<_, usize>::new();
@@ -120,8 +118,7 @@ pub(super) fn fit(
             });
         }
     }
-    let labels = look_up(&reading, &classes, words, &mut Vec::new())?;
-    Ok((labels, words))
+    Ok((look_up(&reading, &classes, words)?, words))
 }
 
 /// False for ids and measurements, whose values seldom repeat.
@@ -158,13 +155,12 @@ fn loose(label: &str) -> String {
     number.map_or_else(|| tidy(unquoted(label).into()).to_lowercase(), spell)
 }
 
-/// Finds the class of each row that has a label.
+/// Finds the class of each row that has a label, and warns of any that have none.
 pub(super) fn look_up(
     reading: &Reading,
     classes: &[String],
     words: bool,
-    warnings: &mut Vec<Warning>,
-) -> Result<Labels> {
+) -> Result<(Labels, Option<Warning>)> {
     let exact: HashMap<_, _> = classes.iter().map(String::as_str).zip(0..).collect();
     let mut similar = HashMap::new();
     for (index, class) in classes.iter().enumerate() {
@@ -214,11 +210,9 @@ pub(super) fn look_up(
             column: reading.name().to_owned(),
         });
     }
-    if let Some(&first) = empty.first() {
-        warnings.push(Warning::EmptyLabels {
-            rows: empty.len(),
-            first: reading.place(first),
-        });
-    }
-    Ok(found)
+    let unlabelled = empty.first().map(|&first| Warning::EmptyLabels {
+        rows: empty.len(),
+        first: reading.place(first),
+    });
+    Ok((found, unlabelled))
 }

@@ -13,16 +13,18 @@ pub(super) struct Notation {
     pub day_first: Option<bool>,
 }
 
+/// After this many words, a column is taken to have no numbers or dates to learn from.
+pub(super) const PATIENCE: u8 = 200;
+
 impl Notation {
-    /// Learns from the first cell that can be read in one way only.
-    pub fn learn(&mut self, column: &Column) {
-        let mut patience = 200;
+    /// Learns from the first cell that can be read in one way only. Each word uses up `patience`.
+    pub fn learn(&mut self, column: &Column, patience: &mut u8) {
         for cell in column.cells() {
-            if *self != Self::default() || patience == 0 {
+            if *self != Self::default() || *patience == 0 {
                 return;
             }
             match cell {
-                Cell::Number(value) if value.fract().abs() > 0.0 => {
+                Cell::Number(value) if value.is_finite() && !number::is_whole(value) => {
                     self.decimal = Some(Mark::Point)
                 }
                 Cell::Number(_) => {}
@@ -33,7 +35,7 @@ impl Notation {
                         (_, Some(Date::Ordered { day_first, .. })) => {
                             self.day_first = Some(day_first)
                         }
-                        (word, None) if !number::is_missing_number(&word) => patience -= 1,
+                        (word, None) if !number::is_missing_number(&word) => *patience -= 1,
                         _ => {}
                     },
                 },

@@ -163,6 +163,12 @@ fn under(text: &str, decimal: char, thousands: char) -> Option<f64> {
     plain.parse().ok()
 }
 
+/// Whether `value` is finite and has no fraction. `f64::fract` would be a call into libm on x86.
+#[inline]
+pub(super) fn is_whole(value: f64) -> bool {
+    value.is_finite() && (value.abs() >= 2f64.powi(52) || value as i64 as f64 == value)
+}
+
 /// A bare numeral of this `value` as a code: as it is spelled, but for the `.0` that exports add.
 pub(super) fn code(word: &str, value: f64) -> Option<String> {
     let pointed = word.replace(',', ".");

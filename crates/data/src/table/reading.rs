@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
 use genboost_learn::words::excerpt;
 
 use super::cells::{Cell, spell};
@@ -45,7 +46,7 @@ impl Keys<'_> {
 /// One column of a table, ready to be interpreted.
 pub(super) struct Reading<'a> {
     table: &'a Table,
-    index: usize,
+    pub index: usize,
     pub notation: Notation,
     /// The decimal mark for `1.234`, and for `1,234`.
     mark_with_point: Option<Mark>,
@@ -223,6 +224,26 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// Refuses the first cell that `later` reads otherwise, as a date or else as a number.
+    pub fn agrees_with(&self, later: &Reading, dates: bool) -> Result<()> {
+        let marks = |reading: &Reading| (reading.mark_with_point, reading.mark_with_comma);
+        if marks(self) == marks(later) && self.notation == later.notation {
+            return Ok(());
+        }
+        let value = |reading: &Reading, cell| {
+            let value = match dates {
+                true => reading.date(cell, true),
+                false => reading.number(cell),
+            };
+            value.flatten().map(f64::to_bits)
+        };
+        match (self.cells()).position(|cell| value(self, cell) != value(later, cell)) {
+            Some(row) if dates => Err(Error::LateDateOrder(self.place(row))),
+            Some(row) => Err(Error::LateDecimalMark(self.place(row))),
+            None => Ok(()),
+        }
+    }
+
     pub fn is_missing(&self, cell: Cell) -> bool {
         number::is_missing(&cell.spelling()) || self.is_surely_missing(cell)
     }
@@ -245,7 +266,8 @@ impl<'a> Reading<'a> {
             distinct: Vec::new(),
             rows: Vec::with_capacity(self.table.rows()),
         };
-        let (mut by_cell, mut by_key) = (HashMap::new(), HashMap::new());
+        let mut by_cell = HashMap::<_, _, RandomState>::default();
+        let mut by_key = HashMap::<_, _, RandomState>::default();
         for cell in self.cells() {
             let identity = match cell {
                 Cell::Text(text) => Ok(text),

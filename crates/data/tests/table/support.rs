@@ -1,6 +1,6 @@
 use std::io::{Cursor, Write};
 
-use genboost_data::table::{ReadOptions, Result, Roles, Schema, Table, Warning};
+use genboost_data::table::{Labelled, ReadOptions, Result, Roles, Schema, Stream, Table, Warning};
 use genboost_learn::{Columns, Values};
 use ndarray::{Array2, Axis, concatenate};
 
@@ -31,7 +31,7 @@ impl Typed {
 }
 
 /// Numbers count in single precision, and times in seconds. A missing value is empty.
-fn cells(columns: &Columns) -> Array2<String> {
+pub fn cells(columns: &Columns) -> Array2<String> {
     let mut cells = Array2::default((columns.rows(), columns.iter().count()));
     for ((_, values), column) in columns.iter().zip(cells.columns_mut()) {
         let spell = |number: f64| match values {
@@ -51,8 +51,7 @@ fn cells(columns: &Columns) -> Array2<String> {
     cells
 }
 
-fn typed_with_warnings(schema: &Schema, table: &Table) -> Result<(Typed, Vec<Warning>)> {
-    let rows = schema.labelled(table)?;
+fn comparable(rows: Labelled) -> (Typed, Vec<Warning>) {
     let kind = |(_, values): (&str, &Values)| match values {
         Values::Numbers(_) => "numbers",
         Values::Times(_) => "times",
@@ -65,11 +64,11 @@ fn typed_with_warnings(schema: &Schema, table: &Table) -> Result<(Typed, Vec<War
         labels: rows.labels,
         weights: rows.weights,
     };
-    Ok((typed, rows.warnings))
+    (typed, rows.warnings)
 }
 
 pub fn typed(schema: &Schema, table: &Table) -> Result<Typed> {
-    Ok(typed_with_warnings(schema, table)?.0)
+    Ok(comparable(schema.labelled(table)?).0)
 }
 
 pub fn read_with(file: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Table> {
@@ -84,7 +83,12 @@ pub fn read(file: impl Into<Vec<u8>>) -> Table {
 pub fn try_fit(file: impl Into<Vec<u8>>) -> Result<(Schema, Typed, Vec<Warning>)> {
     let table = read_with(file, &ReadOptions::default())?;
     let (schema, warnings) = Schema::infer(&table, &Roles::new("last"))?;
-    let (rows, of_rows) = typed_with_warnings(&schema, &table)?;
+    let (rows, of_rows) = comparable(schema.labelled(&table)?);
+    // Every file of every test also checks the way that parses each cell once.
+    let at_once = Schema::infer_labelled(&table, &Roles::new("last"))?;
+    assert_eq!((&at_once.0, &at_once.1), (&schema, &warnings));
+    let (same_rows, same_warnings) = comparable(at_once.2);
+    assert_eq!((&same_rows, &same_warnings), (&rows, &of_rows));
     let warnings = [table.warnings(), &warnings, &of_rows].concat();
     Ok((schema, rows, warnings))
 }
@@ -97,13 +101,20 @@ pub fn try_stream(
     schema: &Schema,
     file: impl Into<Vec<u8>>,
 ) -> Result<(Array2<String>, Vec<Warning>)> {
-    let mut stream = schema.stream_from(Cursor::new(file.into()), &ReadOptions::default())?;
+    drain(schema.stream_from(Cursor::new(file.into()), &ReadOptions::default())?)
+}
+
+/// A stream's cells, and its warnings.
+pub fn drain(mut stream: Stream) -> Result<(Array2<String>, Vec<Warning>)> {
     let chunks = stream
         .by_ref()
         .map(|chunk| Ok(cells(&chunk?)))
         .collect::<Result<Vec<_>>>()?;
     let views: Vec<_> = chunks.iter().map(Array2::view).collect();
-    Ok((concatenate(Axis(0), &views).unwrap(), stream.warnings()))
+    Ok((
+        concatenate(Axis(0), &views).unwrap_or_default(),
+        stream.warnings(),
+    ))
 }
 
 pub fn stream(schema: &Schema, file: impl Into<Vec<u8>>) -> Array2<String> {
@@ -115,6 +126,16 @@ pub fn evaluate(schema: &Schema, file: impl Into<Vec<u8>>) -> Result<Typed> {
         schema,
         &schema.read_from(Cursor::new(file.into()), &ReadOptions::default())?,
     )
+}
+
+/// The text files that real programs saved.
+pub fn saved_texts() -> Vec<String> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/table/saved");
+    let files = std::fs::read_dir(folder).unwrap();
+    let texts =
+        Vec::from_iter(files.filter_map(|file| std::fs::read_to_string(file.ok()?.path()).ok()));
+    assert!(texts.len() > 10);
+    texts
 }
 
 /// A header, then `row(0)`, `row(1)` and so on.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
+
 /// A level for each row. The empty level stands for a missing value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Categories {
@@ -13,19 +15,44 @@ pub struct Categories {
     pub(crate) declared: bool,
 }
 
+/// Numbers the levels as they come.
+#[derive(Default)]
+struct Numbering<'a> {
+    levels: Vec<String>,
+    codes: HashMap<&'a str, u32, RandomState>,
+}
+
+impl<'a> Numbering<'a> {
+    fn code(&mut self, level: &'a str) -> u32 {
+        *self.codes.entry(level).or_insert_with(|| {
+            self.levels.push(level.to_owned());
+            self.levels.len() as u32 - 1
+        })
+    }
+}
+
 impl Categories {
     /// From each row's level.
     pub fn new<'a>(rows: impl IntoIterator<Item = &'a str>) -> Self {
-        let (mut levels, mut places) = (Vec::new(), HashMap::new());
-        let code = |level: &'a str| {
-            *places.entry(level).or_insert_with(|| {
-                levels.push(level.to_owned());
-                levels.len() as u32 - 1
-            })
-        };
+        let mut numbering = Numbering::default();
+        let codes = rows.into_iter().map(|level| numbering.code(level));
+        Self::of(codes.collect(), numbering)
+    }
+
+    /// From each row's index into `levels`, which is faster. An index past them is a missing value.
+    pub fn indexed(levels: &[impl AsRef<str>], rows: impl IntoIterator<Item = usize>) -> Self {
+        let (mut numbering, mut known) = (Numbering::default(), vec![None; levels.len()]);
+        let codes = rows.into_iter().map(|index| match known.get_mut(index) {
+            Some(code) => *code.get_or_insert_with(|| numbering.code(levels[index].as_ref())),
+            None => numbering.code(""),
+        });
+        Self::of(codes.collect(), numbering)
+    }
+
+    fn of(codes: Vec<u32>, numbering: Numbering) -> Self {
         Self {
-            codes: rows.into_iter().map(code).collect(),
-            levels,
+            levels: numbering.levels,
+            codes,
             spelled: false,
             declared: false,
         }

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use genboost_trees::{Bins, BinsBuilder};
 use ndarray::{ArcArray2, Array2, ArrayView2, Axis, CowArray, Ix2, Order, ShapeBuilder};
 
-use super::encoder::{Encoder, Encoding, Kind, PERIODS};
+use super::encoder::{Column, Encoder, Encoding, Kind, PERIODS};
 use super::levels::Level;
 use crate::columns::Numbers;
 use crate::dataset::Features;
 use crate::error::{Error, Result};
 use crate::scale::{Expansion, Input, Nature, Scaler, Scaling};
+use crate::threads::map_columns;
 
 /// The statistics that some rows read: for a row, a column and a place among its levels' values.
 pub(crate) trait StatisticsByRow: Sync {
@@ -53,23 +54,19 @@ impl Encoded {
             Features::Table(table) => {
                 for (index, column) in encoder.columns.iter().enumerate() {
                     places.extend((0..encoder.width_of(column)).map(|place| (index, place)));
-                    cells.push(match &column.encoding {
+                }
+                let line_up = |column: &Column| {
+                    Ok(match &column.encoding {
                         Encoding::Number { .. } => {
                             Cells::Numbers(column.numbers_in(table)?.clone())
                         }
                         Encoding::Levels(levels) => {
-                            let categories = column.categories_in(table)?;
-                            let known = levels.look_up(categories);
-                            Cells::Levels(
-                                categories
-                                    .codes
-                                    .iter()
-                                    .map(|&code| known[code as usize])
-                                    .collect(),
-                            )
+                            Cells::Levels(levels.of_rows(column.categories_in(table)?))
                         }
-                    });
-                }
+                    })
+                };
+                let columns = map_columns(table.rows(), &encoder.columns, line_up);
+                cells = columns.into_iter().collect::<Result<_>>()?;
             }
         }
         Ok(Self {

@@ -10,6 +10,7 @@ use crate::columns::{Categories, Columns, Numbers, Values};
 use crate::dataset::Features;
 use crate::error::{Error, Result};
 use crate::scale::Spread;
+use crate::threads::map_columns;
 
 /// The year, the week and the day, in days.
 pub(super) const PERIODS: [f64; 3] = [365.2425, 7.0, 1.0];
@@ -121,29 +122,16 @@ impl Encoder {
         let (mut columns, mut rare, mut image) = (Vec::new(), Vec::new(), None);
         match features {
             Features::Images { shape, .. } => image = Some(*shape),
-            Features::Table(table) => table.iter().for_each(|(name, values)| {
-                let levels = values.categories().and_then(|categories| {
-                    let levels = Levels::fit(categories, rows);
-                    let varies = || {
-                        categories
-                            .counts(rows)
-                            .iter()
-                            .all(|&count| count < rows.len())
-                    };
-                    rare.extend((levels.is_none() && varies()).then(|| name.to_owned()));
-                    levels.map(Encoding::Levels)
-                });
-                let column = |encoding| Column {
-                    name: name.to_owned(),
-                    encoding,
-                };
-                columns.extend(
-                    [levels, number(values, rows)]
-                        .into_iter()
-                        .flatten()
-                        .map(column),
-                );
-            }),
+            Features::Table(table) => {
+                let fit = |(name, values)| (name, encodings(values, rows));
+                for (name, (encodings, is_rare)) in map_columns(rows.len(), table.iter(), fit) {
+                    rare.extend(is_rare.then(|| name.to_owned()));
+                    columns.extend(encodings.into_iter().flatten().map(|encoding| Column {
+                        name: name.to_owned(),
+                        encoding,
+                    }));
+                }
+            }
         }
         let statistics = dimensions.min(MAX_STATISTICS);
         (
@@ -221,6 +209,18 @@ impl Encoder {
             && self.columns.iter().all(is_valid)
             && (self.image.is_none() || self.columns.is_empty())
     }
+}
+
+/// What becomes of a column's levels and of its numbers, and whether every level is too rare to store.
+fn encodings(values: &Values, rows: &[usize]) -> ([Option<Encoding>; 2], bool) {
+    let categories = values.categories();
+    let levels = categories.and_then(|categories| Levels::fit(categories, rows));
+    let varies = |categories: &Categories| !categories.counts(rows).contains(&rows.len());
+    let is_rare = levels.is_none() && categories.is_some_and(varies);
+    (
+        [levels.map(Encoding::Levels), number(values, rows)],
+        is_rare,
+    )
 }
 
 /// `None` for a column that has no numbers, or the same one in all `rows`.

@@ -1,9 +1,10 @@
 //! The stored levels of a column: one-hot for the common ones, and a frequency and statistics of
 //! the target where there are too many for that.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
 
+use foldhash::fast::RandomState;
 use serde::{Deserialize, Serialize};
 
 use crate::columns::{Categories, spelling};
@@ -28,6 +29,23 @@ pub(super) struct Levels {
     pub(super) one_hot: usize,
     /// Each level's, on a logarithmic scale from 0 to 1. Empty if few levels need no statistics.
     pub(super) frequencies: Vec<f32>,
+    #[serde(skip)]
+    index: Index,
+}
+
+/// Finds the levels. It is built when first needed, and then serves every chunk of a stream.
+#[derive(Clone, Debug, Default)]
+struct Index {
+    exact: OnceLock<HashMap<String, u16, RandomState>>,
+    /// By their loose spelling, with `None` where several share it.
+    similar: OnceLock<HashMap<String, Level, RandomState>>,
+}
+
+impl PartialEq for Index {
+    /// It follows from the levels, whether or not it is built.
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Levels {
@@ -73,6 +91,7 @@ impl Levels {
             spelled: categories.spelled,
             one_hot,
             frequencies: frequencies.collect(),
+            index: Index::default(),
         })
     }
 
@@ -82,10 +101,11 @@ impl Levels {
             (self.levels.iter().zip(0..))
                 .filter_map(|(level, index)| Some((level.as_deref()?, index)))
         };
-        let (exact, similar) = (HashMap::<_, _>::from_iter(stored()), OnceCell::new());
+        let owned = || stored().map(|(level, index)| (level.to_owned(), index));
+        let exact = self.index.exact.get_or_init(|| owned().collect());
         let find_similar = |key: &str| {
-            let similar = similar.get_or_init(|| {
-                let mut similar = HashMap::new();
+            let similar = self.index.similar.get_or_init(|| {
+                let mut similar = HashMap::default();
                 for (level, index) in stored() {
                     let entry = similar.entry(self.loose(level));
                     entry
@@ -98,6 +118,13 @@ impl Levels {
         };
         let find = |key: &String| exact.get(&**key).copied().or_else(|| find_similar(key));
         categories.levels.iter().map(find).collect()
+    }
+
+    /// The stored level of each row.
+    pub(super) fn of_rows(&self, categories: &Categories) -> Arc<[Level]> {
+        let known = self.look_up(categories);
+        let codes = categories.codes.iter();
+        codes.map(|&code| known[code as usize]).collect()
     }
 
     fn loose(&self, key: &str) -> String {

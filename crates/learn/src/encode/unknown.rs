@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use super::encoded::Encoded;
 use super::encoder::{Encoder, Encoding};
+use super::levels::{Level, Levels};
+use crate::columns::Categories;
 use crate::dataset::Features;
 use crate::error::Result;
 use crate::words::{excerpt, list};
@@ -21,27 +24,46 @@ pub struct UnknownCategories {
 impl UnknownCategories {
     /// Counts those in `features` too, which may be one chunk of many.
     pub fn add(&mut self, encoder: &Encoder, features: &Features) -> Result<()> {
+        self.add_by(encoder, features, |_, stored, categories| {
+            stored.of_rows(categories)
+        })
+    }
+
+    /// The same for `features` whose levels are already looked up.
+    pub(crate) fn add_encoded(&mut self, encoded: &Encoded, features: &Features) -> Result<()> {
+        self.add_by(encoded.encoder(), features, |column, _, _| {
+            encoded.levels(column)
+        })
+    }
+
+    /// `levels` gives each row's level in the encoder's column of an index.
+    fn add_by<L: AsRef<[Level]>>(
+        &mut self,
+        encoder: &Encoder,
+        features: &Features,
+        levels: impl Fn(usize, &Levels, &Categories) -> L,
+    ) -> Result<()> {
         let Features::Table(table) = features else {
             return Ok(());
         };
-        for column in &encoder.columns {
+        for (index, column) in encoder.columns.iter().enumerate() {
             let Encoding::Levels(stored) = &column.encoding else {
                 continue;
             };
             let categories = column.categories_in(table)?;
-            let known = stored.look_up(categories);
-            let rows = categories
-                .codes
-                .iter()
-                .map(|&code| code as usize)
-                .zip(&table.row_numbers);
-            let mut unknown = rows
-                .filter(|&(code, _)| known[code].is_none() && !categories.levels[code].is_empty());
-            if let Some((code, &row)) = unknown.next() {
+            let known = levels(index, stored, categories);
+            let own = |row: usize| &categories.levels[categories.codes[row] as usize];
+            let mut unknown = (known.as_ref().iter().enumerate())
+                .filter(|&(row, level)| level.is_none() && !own(row).is_empty());
+            if let Some((row, _)) = unknown.next() {
                 self.cells += 1 + unknown.count();
                 self.columns.insert(column.name.clone());
                 (self.first).get_or_insert_with(|| {
-                    (row, column.name.clone(), excerpt(&categories.levels[code]))
+                    (
+                        table.row_numbers[row],
+                        column.name.clone(),
+                        excerpt(own(row)),
+                    )
                 });
             }
         }

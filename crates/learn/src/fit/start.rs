@@ -22,6 +22,7 @@ use crate::loss::{self, Loss};
 use crate::model::Model;
 use crate::recipe::{self, Family, Form, Recipe, Size};
 use crate::split::{self, Fold};
+use crate::threads::with_threads;
 use crate::training_rows::{Repeats, TrainingRows};
 use crate::words::list;
 
@@ -60,9 +61,13 @@ impl Estimator {
     }
 
     /// Splits and encodes the rows, and leaves the steps to the caller.
-    pub fn start(mut self, dataset: Dataset) -> Result<Fitting> {
-        let deadline = (self.time_limit).and_then(|limit| Instant::now().checked_add(limit));
+    pub fn start(self, dataset: Dataset) -> Result<Fitting> {
         self.check()?;
+        with_threads(self.threads, || self.start_in_pool(dataset))?
+    }
+
+    fn start_in_pool(mut self, dataset: Dataset) -> Result<Fitting> {
+        let deadline = (self.time_limit).and_then(|limit| Instant::now().checked_add(limit));
         // Rows without a weight have no part in anything that is fitted.
         let weights = dataset.target.weights();
         let used = Vec::from_iter((0..weights.len()).filter(|&row| weights[row] > 0.0));
@@ -227,8 +232,18 @@ impl Estimator {
         dataset: &Dataset,
         rows: &[usize],
     ) -> Result<(Checkpoint, Vec<String>)> {
+        let (options, task) = (self.options.clone(), dataset.target.task());
+        let fit = || match self.resume {
+            Some(ref earlier) => (earlier.encoder.clone(), Vec::new()),
+            None => {
+                let (encoder, rare) = Encoder::fit(&dataset.features, rows, loss::dimensions(task));
+                (Arc::new(encoder), rare)
+            }
+        };
+        // A digest can only be taken in order, so the other threads fit meanwhile.
+        let (digest, (encoder, rare)) = rayon::join(|| dataset.digest(), fit);
         let origin = Origin::Digests {
-            rows: dataset.digest(),
+            rows: digest,
             validation: match &self.validation {
                 Validation::Auto if self.options.recipe == Recipe::Paper => {
                     recipe::PAPER_SHARE.to_string()
@@ -238,7 +253,6 @@ impl Estimator {
                 Validation::Rows(given) => given.digest(),
             },
         };
-        let (options, task) = (self.options.clone(), dataset.target.task());
         if let Some(earlier) = self.resume.take() {
             earlier.check_continues(&origin, task, &options)?;
             return Ok((
@@ -250,7 +264,6 @@ impl Estimator {
                 Vec::new(),
             ));
         }
-        let (encoder, rare) = Encoder::fit(&dataset.features, rows, loss::dimensions(task));
         let warning = (!rare.is_empty()).then(|| {
             format!(
                 "left out, as each of their categories has too few rows to be stored: {}",
@@ -261,7 +274,7 @@ impl Estimator {
             options,
             task,
             origin,
-            encoder: Arc::new(encoder),
+            encoder,
             scalers: BTreeMap::new(),
             members: BTreeMap::new(),
         };

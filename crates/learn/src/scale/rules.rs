@@ -7,6 +7,7 @@ use ndarray::ArrayView2;
 use super::quartiles::{self, Spread};
 use super::scaler::{Expansion, Input, Scale, Scaler};
 use crate::error::Result;
+use crate::threads::map_columns;
 
 /// A column counts as constant if its deviation is below this share of its mean: its values
 /// then differ only in the last bits of an `f32`.
@@ -84,7 +85,7 @@ impl Scaling {
         self,
         natures: &[Nature],
         rows: &[usize],
-        read: impl Fn(usize, &[usize]) -> Vec<f64>,
+        read: impl Fn(usize, &[usize]) -> Vec<f64> + Sync,
     ) -> Result<Scaler> {
         let features = 0..natures.len();
         let plain =
@@ -101,7 +102,8 @@ impl Scaling {
             Self::Quartiles => {
                 let measured = features.filter(|&feature| natures[feature] == Nature::Measured);
                 let spread = |feature| Some((feature, Spread::of(read(feature, rows))?));
-                let (measured, spreads): (Vec<_>, Vec<_>) = measured.filter_map(spread).unzip();
+                let spreads = map_columns(rows.len(), measured, spread);
+                let (measured, spreads): (Vec<_>, Vec<_>) = spreads.into_iter().flatten().unzip();
                 for (feature, scale) in measured.into_iter().zip(quartiles::scales(&spreads)) {
                     inputs[feature].scale = scale;
                 }
@@ -112,7 +114,7 @@ impl Scaling {
                     Nature::Statistic => vec![input],
                     _ => robust(input.feature, read(input.feature, &sample), ramps),
                 };
-                inputs = inputs.into_iter().flat_map(fitted).collect();
+                inputs = map_columns(sample.len(), inputs, fitted).concat();
             }
         }
         Scaler::new(natures.len(), inputs)

@@ -12,41 +12,64 @@ use genboost_data::{ImageFiles, ImageShape, Rendering};
 use crate::destination::is_stdin;
 use crate::input;
 use crate::output::{note, warn};
+use crate::sink::Sink;
 
 const IMAGES_AT_A_TIME: usize = 256;
 
-/// Takes a chunk's rows, and their paths if they are images.
-type Handler<'a> = &'a mut dyn FnMut(&[PathBuf], &Features) -> Result<()>;
+/// Some rows to answer.
+pub struct Chunk<'a> {
+    /// Their paths, if they are images.
+    pub paths: &'a [PathBuf],
+    pub features: &'a Features,
+    /// The count to which their unknown categories are added.
+    pub unknown: &'a mut UnknownCategories,
+}
 
-/// Hands each chunk of `file` to `answer`, and then says how the file was read.
-pub fn for_each(model: &Model, file: &Path, options: &ReadOptions, answer: Handler) -> Result<()> {
+type Handler<'a> = &'a dyn Fn(Chunk, &mut Sink) -> Result<()>;
+
+/// Has `answer` print each chunk of `file` to `sink`, and then says how the file was read.
+pub fn for_each(
+    model: &Model,
+    file: &Path,
+    options: &ReadOptions,
+    mut sink: Sink,
+    answer: Handler,
+) -> Result<()> {
     if let Some((shape, rendering)) = model.image_shape().zip(model.image_rendering()) {
-        images(file, shape, rendering, answer)?;
+        images(file, shape, rendering, &mut sink, answer)?;
     }
     if let Some(schema) = model.schema() {
-        table(model, schema, file, options, answer).with_context(|| input::name(file))?;
+        table(schema, file, options, &mut sink, answer).with_context(|| input::name(file))?;
     }
-    Ok(())
+    sink.finish()
 }
 
 fn table(
-    model: &Model,
     schema: &Schema,
     file: &Path,
     options: &ReadOptions,
+    sink: &mut Sink,
     answer: Handler,
 ) -> Result<()> {
     let is_images = Data::is_image_folder(file) || ImageFiles::is_image(file);
     ensure!(!is_images, "the model reads a table, not images");
+    let mut printed = Ok(());
     let mut stream = match is_stdin(file) {
+        true if sink.is_live() => {
+            schema.stream_live(io::stdin(), options, || printed = sink.print_header())?
+        }
         true => schema.stream_from(io::stdin(), options)?,
         false => schema.stream(file, options)?,
     };
+    printed?;
     let mut unknown = UnknownCategories::default();
-    for chunk in &mut stream {
-        let features = chunk?.into();
-        unknown.add(model.fitted().encoder(), &features)?;
-        answer(&[], &features)?;
+    for columns in &mut stream {
+        let chunk = Chunk {
+            paths: &[],
+            features: &columns?.into(),
+            unknown: &mut unknown,
+        };
+        answer(chunk, sink)?;
     }
     note(format_args!(
         "Read {}: {}",
@@ -58,7 +81,13 @@ fn table(
     Ok(())
 }
 
-fn images(path: &Path, shape: ImageShape, rendering: Rendering, answer: Handler) -> Result<()> {
+fn images(
+    path: &Path,
+    shape: ImageShape,
+    rendering: Rendering,
+    sink: &mut Sink,
+    answer: Handler,
+) -> Result<()> {
     ensure!(
         path.is_dir() || ImageFiles::is_image(path),
         "the model reads images, but {} is neither a folder nor a PNG or JPEG file",
@@ -68,7 +97,12 @@ fn images(path: &Path, shape: ImageShape, rendering: Rendering, answer: Handler)
     input::describe_images(path, &files);
     for chunk in files.chunks_with(shape, rendering, IMAGES_AT_A_TIME) {
         let (paths, pixels) = chunk?;
-        answer(paths, &Features::images(pixels, shape.into())?)?;
+        let chunk = Chunk {
+            paths,
+            features: &Features::images(pixels, shape.into())?,
+            unknown: &mut UnknownCategories::default(),
+        };
+        answer(chunk, sink)?;
     }
     Ok(())
 }

@@ -47,20 +47,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let file = model.image_shape().map(|_| "file".to_owned());
     let names = (1..=width).map(|number| format!("phi_{number}"));
     let header = file.into_iter().chain(names).collect();
-    let mut sink = Sink::new(&arguments.form, subject, Kind::Features, header)?;
+    let sink = Sink::new(&arguments.form, subject, Kind::Features, header)?;
     note(format_args!(
         "Each row gets {}, those of round {round} of {rounds}",
         count(width, "feature")
     ));
 
-    chunks::for_each(&model, &subject.file, &options, &mut |paths, features| {
-        let rows = model.fitted().embed(features, Some(round))?;
+    chunks::for_each(&model, &subject.file, &options, sink, &|chunk, sink| {
+        (chunk.unknown).add(model.fitted().encoder(), chunk.features)?;
+        let rows = model.fitted().embed(chunk.features, Some(round))?;
         sink.print(rows.outer_iter().enumerate().map(|(index, features)| Row {
-            file: paths.get(index).map(|path| path.to_string_lossy()),
+            file: chunk.paths.get(index).map(|path| path.to_string_lossy()),
             features: features.to_vec(),
         }))
-    })?;
-    sink.finish()
+    })
 }
 
 #[derive(Serialize)]

@@ -279,6 +279,7 @@ impl Arguments {
     }
 
     fn read(&self) -> Result<Data> {
+        self.machine.start_threads()?;
         let mut options = self.dialect.options();
         if let Some(target) = &self.target {
             options = options.target(target);

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use genboost::{Compute, Data, Device, EngineChoice, Model, Precision, ReadOptions};
 use genboost_data::ImageFiles;
+use rayon::ThreadPoolBuilder;
 
 use crate::destination::{self, Kind, is_stdin};
 use crate::hand_over;
@@ -116,6 +117,12 @@ impl Machine {
         compute.threads = self.threads.map(usize::from).and_then(NonZero::new);
         compute
     }
+
+    /// Starts the threads that read files, of which this one is the first.
+    pub fn start_threads(&self) -> Result<()> {
+        let pool = ThreadPoolBuilder::new().num_threads(self.compute().thread_count());
+        (pool.use_current_thread().build_global()).context("cannot start the threads")
+    }
 }
 
 /// A model, and the rows to apply it to.
@@ -137,6 +144,7 @@ impl Subject {
         }
         hand_over::if_torch_is_wanted(&compute, None)?;
         destination::check_stdout(&[&self.model, &self.file])?;
+        machine.start_threads()?;
         Ok(load(&self.model)?.compute(&compute)?)
     }
 

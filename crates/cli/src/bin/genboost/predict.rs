@@ -33,17 +33,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let model = subject.load(&arguments.machine)?;
     let (classes, proba) = (model.classes(), arguments.proba);
     let kind = Kind::Predictions(&classes[0]);
-    let mut sink = Sink::new(&arguments.form, subject, kind, header(&model, proba))?;
-    chunks::for_each(&model, &subject.file, &options, &mut |paths, features| {
-        let chunk = model.predict_features(features)?;
-        let rows = chunk.labels.iter().zip(chunk.probabilities.outer_iter());
+    let sink = Sink::new(&arguments.form, subject, kind, header(&model, proba))?;
+    chunks::for_each(&model, &subject.file, &options, sink, &|chunk, sink| {
+        let found = model.predict_counting(chunk.features, chunk.unknown)?;
+        let rows = found.labels.iter().zip(found.probabilities.outer_iter());
         sink.print(rows.enumerate().map(|(index, (label, values))| Row {
-            file: paths.get(index).map(|path| path.to_string_lossy()),
+            file: chunk.paths.get(index).map(|path| path.to_string_lossy()),
             prediction: label,
             probabilities: proba.then_some(Probabilities { classes, values }),
         }))
-    })?;
-    sink.finish()
+    })
 }
 
 fn header(model: &Model, proba: bool) -> Vec<String> {

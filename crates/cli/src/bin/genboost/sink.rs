@@ -76,10 +76,20 @@ impl<'a> Sink<'a> {
         self.write(&csv.into_inner()?)
     }
 
+    /// Whether answers can be read as they are printed.
+    pub fn is_live(&self) -> bool {
+        self.draft.is_none()
+    }
+
+    /// Prints the header, if it is still due.
+    pub fn print_header(&mut self) -> Result<()> {
+        let header = self.take_header()?;
+        self.write(&header)
+    }
+
     pub fn finish(mut self) -> Result<()> {
         // A table of no rows still gets its header.
-        let header = self.take_header()?;
-        self.write(&header)?;
+        self.print_header()?;
         if let Some((draft, path)) = self.draft.zip(self.form.out.as_ref()) {
             draft.finish()?;
             note(format_args!("Wrote {}", path.display()));

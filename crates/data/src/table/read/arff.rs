@@ -2,7 +2,8 @@
 
 use super::libsvm::check_sparse_cells;
 use super::lines::Lines;
-use super::reader::{Reader, Rows, Text};
+use super::reader::{Reader, Rows};
+use super::text::Text;
 use crate::table::contents::Table;
 use crate::table::description::{Description, Format};
 use crate::table::error::{Error, Result};
@@ -170,7 +171,10 @@ impl Rows for Arff {
         let width = self.defaults.len();
         // Sparse rows wait until their number is known to be within the limits.
         let (mut waiting, mut bytes) = (Vec::new(), table.text_bytes);
-        while table.rows() + waiting.len() < rows && self.lines.advance()? {
+        while table.rows() + waiting.len() < rows
+            && !(self.lines).pauses(table.rows() + waiting.len(), &mut table.is_paused)
+            && self.lines.advance()?
+        {
             let tokens = tokens(&self.lines)?;
             let Some(first) = tokens.first() else {
                 continue;

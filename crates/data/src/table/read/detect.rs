@@ -1,18 +1,23 @@
 //! Telling a file's format by its content, and opening it with that format's reader.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::gzip::{self, Gzip};
+use super::layout::Layout;
+use super::live::{self, Judge};
 use super::reader::{Expected, Reader};
-use super::{arff, delimited, libsvm, numpy, parquet, workbook};
+use super::start::Start;
+use super::text::{Source, Text};
+use super::{numpy, parquet, workbook};
 use crate::table::error::{Error, Result};
-use crate::table::limits::MAX_ROW_BYTES;
 use crate::table::options::ReadOptions;
 use crate::table::room::Room;
+
+type Input = Box<dyn Read + Send>;
 
 pub(super) fn from_file(
     mut file: File,
@@ -28,9 +33,34 @@ pub(super) fn from_file(
 }
 
 pub(in crate::table) fn from_input(
-    mut input: Box<dyn Read + Send>,
+    input: Input,
     options: &ReadOptions,
     expected: Option<Expected>,
+) -> Result<Reader> {
+    open(input, options, expected, |mut text| {
+        let start = Start::read(&mut text)?;
+        let layout = Layout::of(start.sample(), options, expected)?;
+        layout.open(Text::new(start.bytes, Source::Blocking(text)))
+    })
+}
+
+/// As [`from_input`], but text is read as it arrives.
+pub(in crate::table) fn from_pipe(
+    input: Input,
+    options: &ReadOptions,
+    expected: Expected,
+    judge: Judge,
+) -> Result<Reader> {
+    open(input, options, Some(expected), |text| {
+        live::open(text, options, expected, judge)
+    })
+}
+
+fn open(
+    mut input: Input,
+    options: &ReadOptions,
+    expected: Option<Expected>,
+    open_text: impl FnOnce(Input) -> Result<Reader>,
 ) -> Result<Reader> {
     let mut room = room_for(options)?;
     let mut start = peek(&mut input)?;
@@ -67,59 +97,28 @@ pub(in crate::table) fn from_input(
                 _ => workbook::open(&bytes, options, expected, &room)?,
             }
         }
-        None => {
-            let character_set = options.character_set()?;
-            let decoded = DecodeReaderBytesBuilder::new()
-                .encoding(character_set)
-                .bom_override(true)
-                .utf8_passthru(character_set.is_none())
-                .strip_bom(true)
-                .build(Cursor::new(start).chain(input));
-            from_text(decoded, options, expected)?
-        }
+        None => open_text(decoded(start, input, options)?)?,
     };
     reader.table.description.gzip = gzip;
     Ok(reader.with(options, room))
 }
 
-fn from_text(
-    mut input: impl Read + Send + 'static,
-    options: &ReadOptions,
-    expected: Option<Expected>,
-) -> Result<Reader> {
-    const STEP: usize = 1 << 18;
-    let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
-    let (mut start, mut breaks, mut whole) = (Vec::new(), 0, false);
-    while !whole && breaks < 60 && start.len() < MAX_ROW_BYTES {
-        let read = input.by_ref().take(STEP as u64).read_to_end(&mut start)?;
-        let fresh = &start[start.len() - read..];
-        if fresh.contains(&0) {
-            return Err(Error::Unsupported {
-                found: "binary, or UTF-16 without a byte-order mark, which needs --encoding utf-16le",
-            });
-        }
-        breaks += fresh.iter().filter(|byte| is_break(byte)).count();
-        whole = read < STEP;
+/// `start` and the `rest`, in UTF-8.
+fn decoded(start: Vec<u8>, rest: Input, options: &ReadOptions) -> Result<Input> {
+    let character_set = options.character_set()?;
+    // A decoder waits for three bytes, in case they are a byte-order mark.
+    let is_plain = character_set.is_none() && start.first().is_none_or(u8::is_ascii);
+    let input = Cursor::new(start).chain(rest);
+    if is_plain {
+        return Ok(Box::new(input));
     }
-    let end = start
-        .iter()
-        .rposition(is_break)
-        .filter(|_| !whole)
-        .unwrap_or(start.len());
-    let sample = start[..end].to_vec();
-    let text = Box::new(BufReader::with_capacity(
-        1 << 16,
-        Cursor::new(start).chain(input),
-    ));
-    if arff::is_arff(&sample) {
-        arff::open(text)
-    } else if options.delimiter.is_none()
-        && libsvm::is_libsvm(&sample).unwrap_or(expected.is_some_and(|expected| expected.libsvm))
-    {
-        libsvm::open(text, &sample)
-    } else {
-        delimited::open(text, &sample, options, expected)
-    }
+    let decoded = DecodeReaderBytesBuilder::new()
+        .encoding(character_set)
+        .bom_override(true)
+        .utf8_passthru(character_set.is_none())
+        .strip_bom(true)
+        .build(input);
+    Ok(Box::new(decoded))
 }
 
 fn room_for(options: &ReadOptions) -> Result<Room> {
@@ -130,10 +129,18 @@ fn room_for(options: &ReadOptions) -> Result<Room> {
     })
 }
 
+/// Enough to tell any signature, but a pipe is not kept waiting past its first line.
 fn peek(input: &mut impl Read) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    input.take(16).read_to_end(&mut start)?;
-    Ok(start)
+    let (mut start, mut length) = ([0; 16], 0);
+    while length < start.len() && memchr::memchr2(b'\n', b'\r', &start).is_none() {
+        match input.read(&mut start[length..]) {
+            Ok(0) => break,
+            Ok(read) => length += read,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(start[..length].to_vec())
 }
 
 fn refuse_other_formats(start: &[u8]) -> Result<()> {

@@ -95,7 +95,7 @@ impl Sample {
         let mut cells = 0;
         while sample.rows.len() < 200 && cells < 1 << 20 {
             match records.next() {
-                Ok(Some(record)) if record.cells().all(str::is_empty) => {}
+                Ok(Some(record)) if record.is_blank() => {}
                 Ok(Some(record)) => {
                     let row: Vec<_> = record.cells().map(str::to_owned).collect();
                     cells += row.len();

@@ -1,7 +1,8 @@
 //! LIBSVM's sparse text: `label index:value ...`, where an index that is left out means 0.
 
 use super::lines::Lines;
-use super::reader::{Reader, Rows, Text};
+use super::reader::{Reader, Rows};
+use super::text::Text;
 use crate::table::cells::Column;
 use crate::table::contents::Table;
 use crate::table::date;
@@ -43,13 +44,15 @@ pub(super) fn is_libsvm(sample: &[u8]) -> Option<bool> {
     text.lines().find_map(verdict)
 }
 
-pub(super) fn open(text: Text, sample: &[u8]) -> Result<Reader> {
+pub(super) fn has_index_zero(sample: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(sample);
+    let mut words = text.lines().flat_map(words);
+    words.any(|word| word.starts_with("0:"))
+}
+
+pub(super) fn open(text: Text, from_zero: bool) -> Result<Reader> {
     let mut names = vec!["label".to_owned()];
-    if String::from_utf8_lossy(sample)
-        .lines()
-        .flat_map(words)
-        .any(|word| word.starts_with("0:"))
-    {
+    if from_zero {
         names.push("feature_0".to_owned());
     }
     let table = Table::new(names, Description::new(Format::Libsvm))?;
@@ -67,6 +70,7 @@ impl Rows for Libsvm {
         let (mut sparse, mut given) = (Vec::new(), 0);
         while table.rows() < rows
             && (rows == usize::MAX || table.rows() * last < 1 << 22)
+            && !self.0.pauses(table.rows(), &mut table.is_paused)
             && self.0.advance()?
         {
             let row = self.0.number;

@@ -7,14 +7,20 @@ mod dialect;
 mod frame;
 mod gzip;
 mod header;
+mod layout;
 mod libsvm;
 mod lines;
+mod live;
 mod numpy;
 mod parquet;
 mod parts;
+mod pipe;
 mod quoting;
 mod reader;
 mod records;
+mod segments;
+mod start;
+mod text;
 mod workbook;
 
 use std::fs::File;
@@ -23,7 +29,8 @@ use std::path::{Path, PathBuf};
 
 use polars::frame::DataFrame;
 
-pub(super) use detect::from_input;
+pub(super) use detect::{from_input, from_pipe};
+pub(super) use live::Trial;
 pub(super) use reader::{Expected, Reader};
 
 use super::contents::Table;

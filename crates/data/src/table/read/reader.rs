@@ -1,15 +1,11 @@
 //! A table that is read whole, or a chunk at a time.
 
-use std::io::BufRead;
-
 use crate::table::cells::Column;
 use crate::table::contents::Table;
 use crate::table::description::Format;
 use crate::table::error::{Error, Result};
 use crate::table::options::ReadOptions;
 use crate::table::room::{self, Room};
-
-pub(super) type Text = Box<dyn BufRead + Send>;
 
 /// What a schema knows of the columns that a file should have.
 #[derive(Clone, Copy)]
@@ -24,7 +20,8 @@ pub(in crate::table) struct Expected<'a> {
 
 /// A format's way to go on reading.
 pub(super) trait Rows: Send {
-    /// Adds about `rows` rows to `table`, and none only at the end of the input.
+    /// Adds about `rows` rows to `table`, and none only at the end of the input. If a pipe pauses
+    /// after some, it marks the table as paused.
     fn append(&mut self, table: &mut Table, rows: usize) -> Result<()>;
 }
 
@@ -47,8 +44,12 @@ impl Reader {
         self.table.room.passed += room::size(self.table.rows(), self.table.columns.len(), text);
         self.table.lines.clear();
         self.table.columns.fill(Column::default());
+        let goes_on = std::mem::take(&mut self.table.is_paused);
         self.rows.append(&mut self.table, rows)?;
-        self.table.learn_notation();
+        match goes_on {
+            true => self.table.learn_more_notation(),
+            false => self.table.learn_notation(),
+        }
         self.table.description.rows += before;
         Ok(())
     }

@@ -11,12 +11,12 @@ use crate::table::limits::{MAX_CELL_BYTES, MAX_COLUMNS, MAX_ROW_BYTES};
 
 /// Drives `csv_core` directly: `csv` would buffer a row of any length, and accepts an open quote.
 pub(super) struct Records<R> {
-    lines: Lines<R>,
-    delimiter: u8,
+    pub lines: Lines<R>,
+    pub delimiter: u8,
     /// One for each of [`Quoting::ALL`].
     parsers: [csv_core::Reader; 4],
     /// The number of cells in the last record that had any.
-    width: Option<usize>,
+    pub width: Option<usize>,
     /// The line in which the present record starts.
     row: usize,
     /// Its text and its cells' ends, and how much of each is filled.
@@ -30,20 +30,27 @@ pub(super) struct Record<'a> {
     pub line: usize,
     text: &'a str,
     ends: &'a [usize],
+    /// The bytes between cells in the text: 1 if it is the line itself, with its delimiters.
+    gap: usize,
     spaced: bool,
 }
 
 impl<'a> Record<'a> {
     pub fn bytes(&self) -> usize {
-        self.text.len()
+        self.text.len() - self.gap * self.ends.len()
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.cells().all(str::is_empty)
     }
 
     /// The cells without their padding.
+    #[inline]
     pub fn cells(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let (text, spaced, mut start) = (self.text, self.spaced, 0);
+        let (text, gap, spaced, mut start) = (self.text, self.gap, self.spaced, 0);
         self.ends.iter().filter_map(move |&end| {
             let cell = text
-                .get(std::mem::replace(&mut start, end)..end)
+                .get(std::mem::replace(&mut start, end + gap)..end)
                 .unwrap_or("\u{fffd}");
             (!spaced || !cell.is_empty()).then(|| unpadded(cell))
         })
@@ -52,12 +59,16 @@ impl<'a> Record<'a> {
 
 #[inline]
 fn unpadded(cell: &str) -> &str {
+    // Neither a space nor a quote.
+    let is_bare = |byte: &u8| (b'#'..=b'~').contains(byte);
     let bytes = cell.as_bytes();
-    if bytes.first().is_some_and(u8::is_ascii_alphanumeric)
-        && bytes.last().is_some_and(u8::is_ascii_alphanumeric)
-    {
-        return cell;
+    match bytes.first().is_none_or(is_bare) && bytes.last().is_none_or(is_bare) {
+        true => cell,
+        false => trimmed(cell),
     }
+}
+
+fn trimmed(cell: &str) -> &str {
     let trimmed =
         cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}');
     // The parser sees no quote after ", ", nor in the ="007" that keeps a spreadsheet from eating zeros.
@@ -90,6 +101,9 @@ impl<R: BufRead> Records<R> {
             return Ok(None);
         }
         (self.row, self.length, self.cells) = (self.lines.number, 0, 0);
+        if self.is_plain() {
+            return self.split_plain().map(Some);
+        }
         if self.lines.text.len() > 1 {
             self.split()?;
         }
@@ -102,8 +116,42 @@ impl<R: BufRead> Records<R> {
             line: row,
             text: text.map_err(|_| Error::NotUtf8 { row })?,
             ends: &self.ends[..self.cells],
+            gap: 0,
             spaced: self.delimiter == b' ',
         }))
+    }
+
+    /// Whether the present line has nothing for a parser to do but to find the delimiters.
+    fn is_plain(&self) -> bool {
+        let line = &self.lines.text;
+        (2..=MAX_CELL_BYTES).contains(&line.len())
+            && self.delimiter != b' '
+            && !line.starts_with("\u{feff}".as_bytes())
+            && memchr::memchr2(b'"', b'\'', line).is_none()
+    }
+
+    /// Splits such a line where it lies.
+    fn split_plain(&mut self) -> Result<Record<'_>> {
+        let (text, mut cells) = (self.lines.as_str()?, 0);
+        if self.ends.len() < text.len() {
+            self.ends.resize(text.len(), 0);
+        }
+        // Without a branch, which cells of uneven lengths would keep missing.
+        for (at, &byte) in text.as_bytes().iter().enumerate() {
+            self.ends[cells] = at;
+            cells += usize::from(byte == self.delimiter);
+        }
+        let ends = &self.ends[..=cells];
+        if text.len() > ends.len() {
+            self.width = Some(ends.len());
+        }
+        Ok(Record {
+            line: self.row,
+            text,
+            ends,
+            gap: 1,
+            spaced: false,
+        })
     }
 
     /// Splits the record that starts in the present line, in the way that gives it the usual width.

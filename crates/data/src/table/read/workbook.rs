@@ -6,6 +6,7 @@ use calamine::{Data, Reader as _, SheetType, SheetVisible, Xls, Xlsx};
 
 use super::delimited;
 use super::reader::{Expected, Reader};
+use super::text::{Source, Text};
 use crate::table::description::Format;
 use crate::table::duration;
 use crate::table::error::{Error, Result};
@@ -71,7 +72,9 @@ pub(super) fn open(
     let text = as_csv(cells, room)?;
     let start = text[..text.len().min(1 << 22)].to_vec();
     let options = options.clone().delimiter(',');
-    let mut reader = delimited::open(Box::new(Cursor::new(text)), &start, &options, expected)?;
+    let layout = delimited::Layout::of(&start, &options, expected)?;
+    let text = Text::new(Vec::new(), Source::Blocking(Box::new(Cursor::new(text))));
+    let mut reader = delimited::open(text, layout)?;
     let description = &mut reader.table.description;
     (description.format, description.delimiter) = (Format::Workbook, None);
     description.sheet = Some(sheet.clone());

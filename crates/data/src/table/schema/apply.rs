@@ -1,13 +1,13 @@
 //! Giving a table's cells the types of a schema.
 
-use std::iter::repeat_n;
-
-use genboost_learn::{Categories, Columns, Numbers, Values};
+use genboost_learn::Columns;
+use genboost_learn::threads::map_columns;
 
 use super::fields::{Field, Schema, Type};
 use super::matching::{Matched, counts_from_zero};
+use super::typed::{Odd, Oddities, Parsed, Typed};
 use crate::table::contents::Table;
-use crate::table::error::{Error, Place, Result};
+use crate::table::error::{Error, Result};
 use crate::table::labels::{self, Labels};
 use crate::table::notation::Notation;
 use crate::table::reading::Reading;
@@ -33,26 +33,40 @@ pub struct Labelled {
 /// Counts odd cells, so that a whole file gives one warning of each kind.
 #[derive(Default)]
 pub(super) struct Tally {
-    /// Whether a stream has handed on rows. From then on no word stops it.
+    /// Whether a stream has handed on its first chunk. From then on no word stops it.
     past_first_rows: bool,
+    /// What each field has shown in that chunk, which a pipe may give in parts.
+    first_rows: Vec<Oddities>,
     matching: Option<Warning>,
     words: Odd,
     infinite: Odd,
 }
 
-/// How many cells, and the first.
-#[derive(Default)]
-struct Odd(Option<(usize, Place)>);
-
-impl Odd {
-    fn add(&mut self, reading: &Reading, rows: &[usize]) {
-        if let Some(&first) = rows.first() {
-            self.0.get_or_insert_with(|| (0, reading.place(first))).0 += rows.len();
+impl Tally {
+    /// Counts what was `found` in the field of this `index`, in part or all of a chunk.
+    fn add(&mut self, index: usize, field: &Field, found: &Oddities, is_part: bool) -> Result<()> {
+        self.words.add(&found.words);
+        self.infinite.add(&found.infinite);
+        if field.lenient || self.past_first_rows {
+            return Ok(());
+        }
+        let so_far = &mut self.first_rows[index];
+        so_far.words.add(&found.words);
+        so_far.has_value |= found.has_value;
+        match &so_far.words.0 {
+            Some((WRONG_COLUMN_WORDS.., first)) if !so_far.has_value && !is_part => {
+                let expected = match field.holds {
+                    Type::Times { .. } => "date",
+                    Type::Durations => "duration or a time of day",
+                    _ => "number",
+                };
+                let place = first.clone();
+                Err(Error::WrongType { place, expected })
+            }
+            _ => Ok(()),
         }
     }
-}
 
-impl Tally {
     pub fn warnings(&self) -> Vec<Warning> {
         let all = [
             self.matching.clone(),
@@ -73,107 +87,112 @@ impl Schema {
     /// The rows that have a label. A label that training never saw is an error.
     pub fn labelled(&self, table: &Table) -> Result<Labelled> {
         let (stored, matched) = (&self.0, Matched::new(self, table)?);
-        let read = |column: usize| {
-            matched.columns[column]
-                .map(|found| Reading::new(table, found, Notation::default(), &stored.missing))
-        };
-        let target = read(stored.target).ok_or_else(|| Error::MissingColumns {
+        let target = self.reading(table, &matched, stored.target, Notation::default());
+        let target = target.ok_or_else(|| Error::MissingColumns {
             missing: vec![self.target().to_owned()],
             found: table.names.clone(),
         })?;
-        let (mut warnings, mut tally) = (Vec::new(), Tally::default());
-        let Labels { rows, labels, .. } =
-            labels::look_up(&target, &stored.classes, stored.word_labels, &mut warnings)?;
-        let weights = (stored.weight.and_then(read))
+        let labels = labels::look_up(&target, &stored.classes, stored.word_labels)?;
+        let typed = self.typed(table, &matched, &labels.0.rows);
+        self.with_labels(table, &matched, labels, typed)
+    }
+
+    /// Joins the labels, and their warning, to the `typed` fields of their rows.
+    pub(super) fn with_labels(
+        &self,
+        table: &Table,
+        matched: &Matched,
+        (Labels { rows, labels, .. }, unlabelled): (Labels, Option<Warning>),
+        typed: Vec<Result<Typed>>,
+    ) -> Result<Labelled> {
+        let weights = (self.0.weight)
+            .and_then(|column| self.reading(table, matched, column, Notation::default()))
             .map(|column| weights(&column, &rows))
             .transpose()?;
-        let columns = self.typed(table, &matched, &rows, &mut tally)?;
-        warnings.extend(tally.warnings());
+        let mut tally = Tally::default();
+        let columns = self.joined(table, matched, &rows, typed, &mut tally)?;
         Ok(Labelled {
             columns,
             labels,
             weights,
-            warnings,
+            warnings: unlabelled.into_iter().chain(tally.warnings()).collect(),
         })
     }
 
     pub(super) fn all_rows(&self, table: &Table, tally: &mut Tally) -> Result<Columns> {
-        let rows = Vec::from_iter(0..table.rows());
-        self.typed(table, &Matched::new(self, table)?, &rows, tally)
+        let (rows, matched) = (Vec::from_iter(0..table.rows()), Matched::new(self, table)?);
+        let typed = self.typed(table, &matched, &rows);
+        self.joined(table, &matched, &rows, typed, tally)
     }
 
-    fn typed(
+    /// Fails if a cell of `earlier` would be typed otherwise by what is known in `later`, which has
+    /// the same columns.
+    pub(super) fn check_notation(&self, earlier: &Table, later: &Table) -> Result<()> {
+        if (earlier.notation, &earlier.notations) == (later.notation, &later.notations) {
+            return Ok(());
+        }
+        let matched = Matched::new(self, later)?;
+        self.0.fields.iter().try_for_each(|field| {
+            let dates = matches!(field.holds, Type::Times { .. });
+            match [earlier, later].map(|table| self.field_reading(table, &matched, field)) {
+                [Some(earlier), Some(later)] => earlier.agrees_with(&later, dates),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    /// The training table's `column` in `table`, if it is there.
+    fn reading<'a>(
+        &'a self,
+        table: &'a Table,
+        matched: &Matched,
+        column: usize,
+        trained: Notation,
+    ) -> Option<Reading<'a>> {
+        matched.columns[column].map(|found| Reading::new(table, found, trained, &self.0.missing))
+    }
+
+    fn field_reading<'a>(
+        &'a self,
+        table: &'a Table,
+        matched: &Matched,
+        field: &Field,
+    ) -> Option<Reading<'a>> {
+        let mut notation = field.notation;
+        (notation.decimal).take_if(|_| self.0.delimiter != table.description.delimiter);
+        self.reading(table, matched, field.column, notation)
+    }
+
+    fn typed(&self, table: &Table, matched: &Matched, rows: &[usize]) -> Vec<Result<Typed>> {
+        map_columns(table.rows(), &self.0.fields, |field| {
+            let reading = self.field_reading(table, matched, field);
+            Typed::new(reading.as_ref(), field, rows, Parsed::default())
+        })
+    }
+
+    /// Counts and fails in the order of the fields, whichever thread typed them.
+    fn joined(
         &self,
         table: &Table,
         matched: &Matched,
         rows: &[usize],
+        typed: Vec<Result<Typed>>,
         tally: &mut Tally,
     ) -> Result<Columns> {
         if tally.matching == Some(Warning::IndicesFromOne) && counts_from_zero(&table.names) {
             return Err(Error::LateIndexZero);
         }
         tally.matching.clone_from(&matched.warning);
-        let stored = &self.0;
+        tally.first_rows.resize_with(typed.len(), Oddities::default);
         let mut columns = Columns::numbered(rows.iter().map(|&row| table.lines[row]).collect());
-        for field in &stored.fields {
-            let mut notation = field.notation;
-            notation
-                .decimal
-                .take_if(|_| stored.delimiter != table.description.delimiter);
-            // Only LIBSVM may lack a column, which then holds zeros.
-            let reading = matched.columns[field.column]
-                .map(|found| Reading::new(table, found, notation, &stored.missing));
-            let mut numbers = || match &reading {
-                Some(reading) => numbers(reading, field, rows, tally),
-                None => Ok(repeat_n(0.0, rows.len()).collect()),
-            };
-            let categories = |spelled| match reading.as_ref().map(|reading| reading.keys(spelled)) {
-                Some(keys) => {
-                    Categories::new(rows.iter().map(|&row| &*keys.distinct[keys.rows[row]]))
-                        .spelled(spelled)
-                }
-                None => Categories::new(repeat_n("0", rows.len())),
-            };
-            let values = match field.holds {
-                Type::Numbers | Type::Durations => Values::Numbers(numbers()?),
-                Type::Times { .. } => Values::Times(numbers()?),
-                Type::Categories { spelled, declared } => {
-                    Values::Categories(categories(spelled).declared(declared))
-                }
-                Type::Codes => Values::Codes(categories(true), numbers()?),
-            };
-            columns = columns.with(&stored.names[field.column], values)?;
+        for (index, (field, typed)) in self.0.fields.iter().zip(typed).enumerate() {
+            let Typed { values, oddities } = typed?;
+            tally.add(index, field, &oddities, table.is_paused)?;
+            columns = columns.with(&self.0.names[field.column], values)?;
         }
-        tally.past_first_rows = true;
+        tally.past_first_rows |= !table.is_paused;
         Ok(columns)
     }
-}
-
-fn numbers(reading: &Reading, field: &Field, rows: &[usize], tally: &mut Tally) -> Result<Numbers> {
-    let (mut found, expected) = match field.holds {
-        Type::Times { wall_clock } => (reading.dates(wall_clock), "date"),
-        Type::Durations => (reading.durations(), "duration or a time of day"),
-        _ => (reading.numbers(), "number"),
-    };
-    let is_date = matches!(field.holds, Type::Times { .. });
-    reading.unambiguous(&found, is_date)?;
-    if !is_date && !field.lenient {
-        reading.read_truths(&mut found);
-    }
-    for odd in [&mut found.words, &mut found.infinite] {
-        odd.retain(|row| rows.binary_search(row).is_ok());
-    }
-    let is_checked = !field.lenient && !tally.past_first_rows;
-    if is_checked
-        && found.words.len() >= WRONG_COLUMN_WORDS
-        && found.values.iter().all(|value| value.is_nan())
-    {
-        let place = reading.place(found.words[0]);
-        return Err(Error::WrongType { place, expected });
-    }
-    tally.words.add(reading, &found.words);
-    tally.infinite.add(reading, &found.infinite);
-    Ok(rows.iter().map(|&row| found.values[row]).collect())
 }
 
 fn weights(reading: &Reading, rows: &[usize]) -> Result<Vec<f32>> {

@@ -6,6 +6,7 @@ use genboost_learn::LEAST_LEVEL_ROWS;
 use genboost_learn::spelling::without_zeros;
 
 use crate::table::cells::Cell;
+use crate::table::number::is_whole;
 use crate::table::reading::{Keys, Reading};
 
 /// Whole numbers from this size on may lie too close for single precision.
@@ -28,7 +29,7 @@ pub(super) fn keys<'a>(reading: &Reading<'a>) -> (Keys<'a>, bool) {
 /// The keys of a column of numbers, if it holds codes that would merge as `values`.
 pub(super) fn among_numbers<'a>(reading: &Reading<'a>, values: &[f64]) -> Option<Keys<'a>> {
     let present = || values.iter().filter(|value| !value.is_nan());
-    let long = present().all(|value| value.fract() == 0.0) && present().any(|&value| value >= LONG);
+    let long = present().any(|&value| value >= LONG) && present().all(|&value| is_whole(value));
     if !long && !may_have_two_spellings(reading) {
         return None;
     }

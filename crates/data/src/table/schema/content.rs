@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use genboost_learn::spelling::{LEAST_SENTENCE_ROWS, is_sentence};
 
 use crate::table::contents::Table;
+use crate::table::number::is_whole;
 use crate::table::reading::{Keys, Reading, Values};
 
 pub(super) fn present(values: &Values) -> usize {
@@ -102,7 +103,7 @@ pub(super) fn is_repeated_id(table: &Table, column: usize, values: &[f64]) -> bo
 /// Whether a column numbers the rows. In a file sorted by class, that would give the label away.
 pub(super) fn is_id(name: &str, position: usize, values: &[f64]) -> bool {
     let present = || values.iter().copied().filter(|value| !value.is_nan());
-    if !present().all(|value| value.fract() == 0.0) {
+    if !present().all(is_whole) {
         return false;
     }
     let rows = present().count();

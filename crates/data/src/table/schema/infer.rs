@@ -1,14 +1,19 @@
 //! Deciding the type of each column.
 
+use genboost_learn::threads::map_columns;
+
+use super::apply::Labelled;
 use super::codes;
 use super::content::{
     is_id, is_measured_index, is_named_index, is_prose, is_quantity, is_repeated_id, is_text,
     present,
 };
 use super::fields::{Field, Naming, Schema, Stored, Type};
+use super::matching::Matched;
+use super::typed::{Parsed, Typed};
 use crate::table::contents::Table;
 use crate::table::error::{Error, Result};
-use crate::table::labels;
+use crate::table::labels::{self, Labels};
 use crate::table::notation::Notation;
 use crate::table::options::{Role, Roles};
 use crate::table::reading::{Keys, Reading, Values};
@@ -35,15 +40,22 @@ pub struct Survey {
 }
 
 /// What becomes of a column.
-enum Verdict {
-    Kept(Field),
-    /// It numbers the rows.
-    Id(Field),
-    /// It is the index that pandas or R saved.
-    Index,
+enum Verdict<T> {
+    /// With its cells, as far as they were made sense of.
+    Kept(Field, T),
+    /// It numbers the rows, or is the index that pandas or R saved.
+    Id,
     Text,
     /// It is the same in every row.
     Constant,
+}
+
+/// A schema with its warnings, and what was found of the table's rows on the way.
+struct Inferred {
+    schema: Schema,
+    warnings: Vec<Warning>,
+    labels: (Labels, Option<Warning>),
+    typed: Vec<Result<Typed>>,
 }
 
 impl Table {
@@ -66,13 +78,34 @@ impl Table {
             }
         };
         let assigned = roles.assign(&self.names, self.description.format)?;
-        Ok(assigned.features().map(survey).collect())
+        Ok(map_columns(self.rows(), assigned.features(), survey))
     }
 }
 
 impl Schema {
     /// Finds the classes, and the type of each feature. It leaves out ids, free text and constants.
     pub fn infer(table: &Table, roles: &Roles) -> Result<(Self, Vec<Warning>)> {
+        let Inferred {
+            schema, warnings, ..
+        } = Inferred::new(table, roles)?;
+        Ok((schema, warnings))
+    }
+
+    /// [`Schema::infer`] and then [`Schema::labelled`], with each cell parsed once.
+    pub fn infer_labelled(table: &Table, roles: &Roles) -> Result<(Self, Vec<Warning>, Labelled)> {
+        let Inferred {
+            schema,
+            warnings,
+            labels,
+            typed,
+        } = Inferred::new(table, roles)?;
+        let rows = schema.with_labels(table, &Matched::new(&schema, table)?, labels, typed)?;
+        Ok((schema, warnings, rows))
+    }
+}
+
+impl Inferred {
+    fn new(table: &Table, roles: &Roles) -> Result<Self> {
         let assigned = roles.assign(&table.names, table.description.format)?;
         let offered = assigned.features().count();
         if offered == 0 {
@@ -82,18 +115,28 @@ impl Schema {
         let mut warnings = Vec::new();
         let (labels, word_labels) = labels::fit(table, &assigned, &mut warnings)?;
 
-        let (mut fields, mut ids, mut texts, mut codes) = (vec![], vec![], vec![], vec![]);
-        for (column, role) in assigned.features() {
+        let verdicts = map_columns(table.rows(), assigned.features(), |(column, role)| {
+            let reading = Reading::new(table, column, Notation::default(), &[]);
+            let mut warning = None;
+            let verdict = judge(table, &reading, role, offered == 1, &mut warning)?;
+            let typed =
+                |field: &Field, parsed| Typed::new(Some(&reading), field, &labels.0.rows, parsed);
+            Ok::<_, Error>((column, verdict.map(typed), warning))
+        });
+        let (mut fields, mut typed) = (Vec::new(), Vec::new());
+        let (mut ids, mut texts, mut codes) = (Vec::new(), Vec::new(), Vec::new());
+        for verdict in verdicts {
+            let (column, verdict, warning) = verdict?;
             let name = table.names[column].clone();
-            match judge(table, column, role, &mut warnings)? {
-                // The only column that a user offers is meant as a feature.
-                Verdict::Id(field) if offered == 1 => fields.push(field),
-                Verdict::Id(_) | Verdict::Index => ids.push(name),
+            warnings.extend(warning);
+            match verdict {
+                Verdict::Id => ids.push(name),
                 Verdict::Text => texts.push(name),
                 Verdict::Constant => {}
-                Verdict::Kept(field) => {
+                Verdict::Kept(field, cells) => {
                     codes.extend((field.holds == Type::Codes).then_some(name));
                     fields.push(field);
+                    typed.push(cells);
                 }
             }
         }
@@ -108,35 +151,63 @@ impl Schema {
             missing: table.options.missing.clone(),
             target: assigned.target,
             weight: assigned.roles.iter().position(|&role| role == Role::Weight),
-            classes: labels.classes,
+            classes: labels.0.classes.clone(),
             word_labels,
             fields,
         };
-        Ok((Self(stored), warnings))
+        Ok(Self {
+            schema: Schema(stored),
+            warnings,
+            labels,
+            typed,
+        })
     }
 }
 
-fn judge(table: &Table, column: usize, role: Role, warnings: &mut Vec<Warning>) -> Result<Verdict> {
-    let reading = Reading::new(table, column, Notation::default(), &[]);
-    let field = |holds, lenient| Field {
-        column,
-        notation: reading.notation,
-        holds,
-        lenient,
+impl<T> Verdict<T> {
+    fn map<U>(self, change: impl FnOnce(&Field, T) -> U) -> Verdict<U> {
+        match self {
+            Self::Kept(field, cells) => {
+                let cells = change(&field, cells);
+                Verdict::Kept(field, cells)
+            }
+            Self::Id => Verdict::Id,
+            Self::Text => Verdict::Text,
+            Self::Constant => Verdict::Constant,
+        }
+    }
+}
+
+/// A column that `is_alone` among the features is meant as one, even if it looks like an id.
+fn judge<'a>(
+    table: &Table,
+    reading: &Reading<'a>,
+    role: Role,
+    is_alone: bool,
+    warning: &mut Option<Warning>,
+) -> Result<Verdict<Parsed<'a>>> {
+    let column = reading.index;
+    let kept = |holds, values: Option<Values>, keys| {
+        let is_lenient = |values: &Values| role == Role::Numeric || !values.words.is_empty();
+        let field = Field {
+            column,
+            notation: reading.notation,
+            holds,
+            lenient: values.as_ref().is_some_and(is_lenient),
+        };
+        Verdict::Kept(field, Parsed { values, keys })
     };
-    let quantity =
-        |holds, values: &Values| field(holds, role == Role::Numeric || !values.words.is_empty());
-    let if_varying = |holds, values: &Values| match values
+    let if_varying = |holds, values: Values| match values
         .values
         .iter()
         .all(|value| value.to_bits() == values.values[0].to_bits())
     {
         true => Verdict::Constant,
-        false => Verdict::Kept(quantity(holds, values)),
+        false => kept(holds, Some(values), None),
     };
-    let categories = |(keys, spelled): (Keys, bool), declared| match keys.distinct.len() {
+    let categories = |(keys, spelled): (Keys<'a>, bool), declared| match keys.distinct.len() {
         ..=1 => Verdict::Constant,
-        _ => Verdict::Kept(field(Type::Categories { spelled, declared }, false)),
+        _ => kept(Type::Categories { spelled, declared }, None, Some(keys)),
     };
 
     let is_free = role == Role::Feature;
@@ -144,57 +215,60 @@ fn judge(table: &Table, column: usize, role: Role, warnings: &mut Vec<Warning>) 
         return Ok(Verdict::Constant);
     }
     if role == Role::Categorical || (is_free && table.nominal.contains(&column)) {
-        return Ok(categories(codes::keys(&reading), true));
+        return Ok(categories(codes::keys(reading), true));
     }
     let is_index = column < table.index_columns || is_named_index(reading.name());
-    if is_free && is_index && !is_measured_index(&reading) {
-        return Ok(Verdict::Index);
+    if is_free && is_index && !is_measured_index(reading) {
+        return Ok(Verdict::Id);
     }
 
     let numbers = reading.numbers();
-    let is_numeric = is_quantity(&reading, &numbers);
+    let is_numeric = is_quantity(reading, &numbers);
     if !is_numeric
         && let durations = reading.durations()
-        && is_quantity(&reading, &durations)
+        && is_quantity(reading, &durations)
     {
-        return Ok(if_varying(Type::Durations, &durations));
+        return Ok(if_varying(Type::Durations, durations));
     }
     if is_numeric || !is_free {
         reading.unambiguous(&numbers, false)?;
         let values = &numbers.values;
         return Ok(
             match is_free
-                .then(|| codes::among_numbers(&reading, values))
+                .then(|| codes::among_numbers(reading, values))
                 .flatten()
             {
                 Some(keys) if is_text(&keys) => Verdict::Text,
-                Some(_) => Verdict::Kept(quantity(Type::Codes, &numbers)),
+                Some(keys) => kept(Type::Codes, Some(numbers), Some(keys)),
                 None if is_free
                     && (is_id(reading.name(), column, values)
                         || is_repeated_id(table, column, values)) =>
                 {
-                    Verdict::Id(quantity(Type::Numbers, &numbers))
+                    match is_alone {
+                        true => kept(Type::Numbers, Some(numbers), None),
+                        false => Verdict::Id,
+                    }
                 }
-                None => if_varying(Type::Numbers, &numbers),
+                None => if_varying(Type::Numbers, numbers),
             },
         );
     }
     let dates = reading.dates(true);
-    if is_quantity(&reading, &dates) {
+    if is_quantity(reading, &dates) {
         reading.unambiguous(&dates, true)?;
-        return Ok(if_varying(Type::Times { wall_clock: true }, &dates));
+        return Ok(if_varying(Type::Times { wall_clock: true }, dates));
     }
 
-    let keys = codes::keys(&reading);
+    let keys = codes::keys(reading);
     if is_text(&keys.0) || is_prose(&keys.0) {
         return Ok(Verdict::Text);
     }
     let mixed = [numbers, dates]
         .into_iter()
         .find(|values| present(values) >= values.words.len());
-    warnings.extend(mixed.map(|mixed| Warning::MixedColumn {
+    *warning = mixed.map(|mixed| Warning::MixedColumn {
         words: mixed.words.len(),
         first: reading.place(mixed.words[0]),
-    }));
+    });
     Ok(categories(keys, false))
 }

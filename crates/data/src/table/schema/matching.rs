@@ -25,7 +25,10 @@ impl Naming {
 
 impl Matched {
     pub fn new(Schema(stored): &Schema, table: &Table) -> Result<Self> {
-        let columns = by_name(stored, table);
+        let columns = match stored.names == table.names {
+            true => (0..stored.names.len()).map(Some).collect(),
+            false => by_name(stored, table),
+        };
         let used = || stored.fields.iter().map(|field| field.column);
         let matched = |columns, warning| Ok(Self { columns, warning });
         match (stored.naming, Naming::of(table)) {

@@ -7,6 +7,7 @@ mod fields;
 mod infer;
 mod matching;
 mod stream;
+mod typed;
 
 pub use apply::Labelled;
 pub use fields::Schema;

@@ -8,10 +8,11 @@ use genboost_learn::Columns;
 use super::apply::Tally;
 use super::fields::Schema;
 use super::matching::Matched;
+use crate::table::contents::Table;
 use crate::table::description::Description;
 use crate::table::error::Result;
 use crate::table::options::ReadOptions;
-use crate::table::read::{self, Reader};
+use crate::table::read::{self, Reader, Trial};
 use crate::table::warning::Warning;
 
 const CHUNK_CELLS: usize = 1 << 21;
@@ -22,6 +23,8 @@ pub struct Stream<'a> {
     schema: &'a Schema,
     reader: Reader,
     tally: Tally,
+    /// The rows of the present chunk that were handed on when a pipe paused.
+    early: Option<Table>,
     /// Whether the reader holds a chunk that was not yet handed on.
     fresh: bool,
     ended: bool,
@@ -47,6 +50,52 @@ impl Schema {
             read::from_input(Box::new(input), options, Some(self.expected()))?,
         )
     }
+
+    /// As [`Schema::stream_from`], for a writer that may wait for each answer. Whenever text pauses,
+    /// the rows so far are handed on. If it pauses between a header and the first row, `on_header`
+    /// is called.
+    ///
+    /// The rows are typed as in a file of the same bytes. If later text shows that they were not,
+    /// the stream ends with an error that says why. A thread of its own reads `input`.
+    pub fn stream_live(
+        &self,
+        input: impl Read + Send + 'static,
+        options: &ReadOptions,
+        on_header: impl FnOnce(),
+    ) -> Result<Stream<'_>> {
+        let mut on_header = Some(on_header);
+        let mut judge = |reader| {
+            let trial = self.trial(reader, options).unwrap_or(Trial::Unfit);
+            if let Some(on_header) = on_header.take_if(|_| matches!(trial, Trial::NoRow)) {
+                on_header();
+            }
+            trial
+        };
+        let reader = read::from_pipe(Box::new(input), options, self.expected(), &mut judge)?;
+        Stream::new(self, reader)
+    }
+
+    /// Whether the first lines of a pipe are enough to go by.
+    fn trial(&self, mut reader: Reader, options: &ReadOptions) -> Result<Trial> {
+        reader.table.options = options.clone();
+        reader.advance(2)?;
+        let table = &reader.table;
+        let (columns, warnings) = self.columns(table)?;
+        let mut numbers = columns.iter().filter_map(|(_, values)| values.numbers());
+        let is_stray = |warning: &Warning| matches!(warning, Warning::StrayWords { .. });
+        // Words in place of every number may be names that the model does not know.
+        let may_be_header = !table.description.header
+            && options.header.is_none()
+            && warnings.iter().any(is_stray)
+            && numbers.all(|numbers| numbers.iter().all(f64::is_nan));
+        let has_blank_row = table.warnings().iter().any(Warning::counts_blank_rows);
+        Ok(
+            match table.rows() > usize::from(may_be_header) || has_blank_row {
+                true => Trial::Row,
+                false => Trial::NoRow,
+            },
+        )
+    }
 }
 
 impl<'a> Stream<'a> {
@@ -56,6 +105,7 @@ impl<'a> Stream<'a> {
             schema,
             reader,
             tally: Tally::default(),
+            early: None,
             fresh: true,
             ended: false,
         };
@@ -81,8 +131,9 @@ impl<'a> Stream<'a> {
             .names
             .len()
             .max(self.reader.table.names().len());
-        self.reader
-            .advance((CHUNK_CELLS / width).clamp(1, CHUNK_ROWS))
+        let early = self.early.as_ref().map_or(0, Table::rows);
+        let rows = (CHUNK_CELLS / width).min(CHUNK_ROWS).saturating_sub(early);
+        self.reader.advance(rows.max(1))
     }
 
     fn chunk(&mut self) -> Result<Option<Columns>> {
@@ -90,9 +141,20 @@ impl<'a> Stream<'a> {
             self.advance()?;
         }
         let table = &self.reader.table;
-        (table.rows() > 0)
-            .then(|| self.schema.all_rows(table, &mut self.tally))
-            .transpose()
+        if table.rows() == 0 && self.early.is_none() {
+            return Ok(None);
+        }
+        // Only LIBSVM gains columns, and it has no notation to revise.
+        let early = (self.early.take()).filter(|early| early.names == table.names);
+        if let Some(early) = &early {
+            self.schema.check_notation(early, table)?;
+        }
+        let columns = self.schema.all_rows(table, &mut self.tally)?;
+        self.early = table.is_paused.then(|| match early {
+            Some(early) => early.followed_by(table),
+            None => table.clone(),
+        });
+        Ok((table.rows() > 0).then_some(columns))
     }
 }
 
