@@ -108,6 +108,16 @@ impl Column {
         self.bytes.iter().all(|&byte| byte == 0)
     }
 
+    /// Its cells, if each is a whole number up to 255, as pixels, counts and indicators are.
+    pub fn bytes(&self) -> Option<impl Iterator<Item = u8>> {
+        let (cells, rest) = self.bytes.as_chunks();
+        let are_bytes =
+            |cells: &[[u8; 2]]| (cells.iter()).fold(true, |all, &[tag, _]| all & (tag == BYTE));
+        // A block at a time, which compiles to vector instructions.
+        (rest.is_empty() && cells.chunks(64).all(are_bytes))
+            .then(|| cells.iter().map(|&[_, byte]| byte))
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
         let mut rest = self.bytes.as_slice();
         std::iter::from_fn(move || {

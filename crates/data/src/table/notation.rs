@@ -19,6 +19,9 @@ pub(super) const PATIENCE: u8 = 200;
 impl Notation {
     /// Learns from the first cell that can be read in one way only. Each word uses up `patience`.
     pub fn learn(&mut self, column: &Column, patience: &mut u8) {
+        if column.bytes().is_some() {
+            return;
+        }
         for cell in column.cells() {
             if *self != Self::default() || *patience == 0 {
                 return;

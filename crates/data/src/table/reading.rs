@@ -102,6 +102,11 @@ impl<'a> Reading<'a> {
         self.table.columns[self.index].cells()
     }
 
+    /// The cells, if each is a whole number up to 255.
+    pub fn bytes(&self) -> Option<impl Iterator<Item = u8> + use<'a>> {
+        self.table.columns[self.index].bytes()
+    }
+
     pub fn place(&self, row: usize) -> Place {
         Place {
             row: self.table.lines[row],
@@ -115,7 +120,7 @@ impl<'a> Reading<'a> {
     }
 
     /// `None` for a word, and `Some(None)` for a number that is ambiguous.
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, cell: Cell) -> Option<Option<f64>> {
         let text = match cell {
             Cell::Number(value) => return Some(Some(value)),
@@ -166,7 +171,13 @@ impl<'a> Reading<'a> {
     }
 
     pub fn numbers(&self) -> Values {
-        self.values(|cell| self.number(cell))
+        match self.bytes().filter(|_| self.missing.is_empty()) {
+            Some(bytes) => Values {
+                values: bytes.map(f64::from).collect(),
+                ..Values::default()
+            },
+            None => self.values(|cell| self.number(cell)),
+        }
     }
 
     /// In days. Times with an offset are taken by the `wall_clock`, or else in UTC.

@@ -3,11 +3,15 @@
 
 use genboost_boost::Truth;
 use ndarray::ArrayView1;
+use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::encoder::{Encoder, Encoding};
 use crate::dataset::{Dataset, Features};
 use crate::error::Result;
+
+/// The fewest rows that are worth a thread.
+const ROWS_TOGETHER: usize = 4096;
 
 impl Encoder {
     /// A hash of each row's cells in the columns that it reads, or of each image.
@@ -21,19 +25,15 @@ impl Encoder {
         };
         let mut hashes = vec![0; table.rows()];
         for column in &self.columns {
-            let mut add = |values: &mut dyn Iterator<Item = u64>| {
-                hashes
-                    .iter_mut()
-                    .zip(values)
-                    .for_each(|(hash, value)| *hash = mix(*hash, value));
-            };
             match &column.encoding {
                 Encoding::Number { cycles: 0, .. } => {
-                    add(&mut column.numbers_in(table)?.iter().map(number_bits))
+                    let numbers = column.numbers_in(table)?;
+                    add(&mut hashes, |row| number_bits(numbers.get(row)));
                 }
                 Encoding::Number { .. } => {
-                    let seconds = |days: f64| (days * 86_400.0).round() as i64 as u64;
-                    add(&mut column.numbers_in(table)?.iter().map(seconds));
+                    let days = column.numbers_in(table)?;
+                    let seconds = |row| (days.get(row) * 86_400.0).round() as i64 as u64;
+                    add(&mut hashes, seconds);
                 }
                 Encoding::Levels(stored) => {
                     let categories = column.categories_in(table)?;
@@ -52,7 +52,7 @@ impl Encoder {
                             .zip(stored.look_up(categories))
                             .map(of_level),
                     );
-                    add(&mut categories.codes.iter().map(|&code| levels[code as usize]));
+                    add(&mut hashes, |row| levels[categories.codes[row] as usize]);
                 }
             }
         }
@@ -75,6 +75,16 @@ impl Encoder {
         }
         Ok(hashes)
     }
+}
+
+/// Mixes each row's `value` into its hash.
+fn add(hashes: &mut [u64], value: impl Fn(usize) -> u64 + Sync) {
+    let blocks = hashes.par_chunks_mut(ROWS_TOGETHER).enumerate();
+    blocks.for_each(|(block, hashes)| {
+        for (row, hash) in (block * ROWS_TOGETHER..).zip(hashes) {
+            *hash = mix(*hash, value(row));
+        }
+    });
 }
 
 /// Rounding to bytes hides the last bits, in which two machines' resizing may differ.

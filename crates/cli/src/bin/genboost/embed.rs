@@ -56,10 +56,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     chunks::for_each(&model, &subject.file, &options, sink, &|chunk, sink| {
         (chunk.unknown).add(model.fitted().encoder(), chunk.features)?;
         let rows = model.fitted().embed(chunk.features, Some(round))?;
-        sink.print(rows.outer_iter().enumerate().map(|(index, features)| Row {
-            file: chunk.paths.get(index).map(|path| path.to_string_lossy()),
-            features: features.to_vec(),
-        }))
+        sink.print(rows.nrows(), |row| Row {
+            file: chunk.paths.get(row).map(|path| path.to_string_lossy()),
+            features: rows.row(row).to_vec(),
+        })
     })
 }
 

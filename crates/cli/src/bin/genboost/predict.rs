@@ -36,12 +36,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let sink = Sink::new(&arguments.form, subject, kind, header(&model, proba))?;
     chunks::for_each(&model, &subject.file, &options, sink, &|chunk, sink| {
         let found = model.predict_counting(chunk.features, chunk.unknown)?;
-        let rows = found.labels.iter().zip(found.probabilities.outer_iter());
-        sink.print(rows.enumerate().map(|(index, (label, values))| Row {
-            file: chunk.paths.get(index).map(|path| path.to_string_lossy()),
-            prediction: label,
-            probabilities: proba.then_some(Probabilities { classes, values }),
-        }))
+        sink.print(found.labels.len(), |row| Row {
+            file: chunk.paths.get(row).map(|path| path.to_string_lossy()),
+            prediction: found.labels[row],
+            probabilities: proba.then(|| Probabilities {
+                classes,
+                values: found.probabilities.row(row),
+            }),
+        })
     })
 }
 

@@ -1,15 +1,21 @@
 //! Rows of answers, as lines of JSON, or as CSV that a spreadsheet takes as text and numbers.
 
 use std::borrow::Cow;
+use std::fmt::Write;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::destination::{Draft, Kind};
 use crate::input::Subject;
 use crate::output::{self, note, warn};
+
+/// The rows that one thread spells out at a time.
+const ROWS_TOGETHER: usize = 512;
 
 #[derive(Args)]
 pub struct Form {
@@ -39,6 +45,12 @@ pub struct Sink<'a> {
     warned: bool,
 }
 
+/// Some lines of output, and the first cell in them that a spreadsheet would have run.
+struct Lines {
+    bytes: Vec<u8>,
+    formula: Option<String>,
+}
+
 impl<'a> Sink<'a> {
     /// Fails if the file is one that `subject` reads.
     pub fn new(form: &'a Form, subject: &Subject, kind: Kind, header: Vec<String>) -> Result<Self> {
@@ -53,27 +65,18 @@ impl<'a> Sink<'a> {
         })
     }
 
-    pub fn print(&mut self, answers: impl Iterator<Item: Answer>) -> Result<()> {
-        let mut bytes = self.take_header()?;
-        if self.form.json {
-            for answer in answers {
-                serde_json::to_writer(&mut bytes, &answer)?;
-                bytes.push(b'\n');
-            }
-            return self.write(&bytes);
-        }
-        let mut csv = csv::Writer::from_writer(bytes);
-        for answer in answers {
-            for text in answer.texts() {
-                csv.write_field(&*self.as_text(text))?;
-            }
-            for number in answer.numbers() {
-                // Debug turns to exponents where Display would write dozens of zeros.
-                csv.write_field(format!("{number:?}"))?;
-            }
-            csv.write_record(None::<&[u8]>)?;
-        }
-        self.write(&csv.into_inner()?)
+    /// Prints the `answer` for each of so many `rows`.
+    pub fn print<A: Answer>(
+        &mut self,
+        rows: usize,
+        answer: impl Fn(usize) -> A + Sync,
+    ) -> Result<()> {
+        let (form, all) = (self.form, (0..rows).into_par_iter());
+        let spell = |first: usize| form.lines(first..rows.min(first + ROWS_TOGETHER), &answer);
+        let parts: Result<Vec<_>> = all.step_by(ROWS_TOGETHER).map(spell).collect();
+        let parts = parts?;
+        self.print_header()?;
+        parts.into_iter().try_for_each(|lines| self.write(lines))
     }
 
     /// Whether answers can be read as they are printed.
@@ -83,8 +86,16 @@ impl<'a> Sink<'a> {
 
     /// Prints the header, if it is still due.
     pub fn print_header(&mut self) -> Result<()> {
-        let header = self.take_header()?;
-        self.write(&header)
+        let Some(names) = self.header.take() else {
+            return Ok(());
+        };
+        let (mut csv, mut formula) = (csv::Writer::from_writer(Vec::new()), None);
+        for name in &names {
+            csv.write_field(&*self.form.as_text(name, &mut formula))?;
+        }
+        csv.write_record(None::<&[u8]>)?;
+        let bytes = csv.into_inner()?;
+        self.write(Lines { bytes, formula })
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -97,32 +108,55 @@ impl<'a> Sink<'a> {
         Ok(())
     }
 
-    /// The header's line, if it is still due.
-    fn take_header(&mut self) -> Result<Vec<u8>> {
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        if let Some(names) = self.header.take() {
-            csv.write_record(names.iter().map(|name| self.as_text(name).into_owned()))?;
-        }
-        Ok(csv.into_inner()?)
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        match &mut self.draft {
-            Some(draft) => draft.write(bytes),
-            None => output::write(bytes),
-        }
-    }
-
-    fn as_text<'t>(&mut self, cell: &'t str) -> Cow<'t, str> {
-        if self.form.verbatim || !is_formula(cell) {
-            return cell.into();
-        }
-        if !std::mem::replace(&mut self.warned, true) {
+    fn write(&mut self, Lines { bytes, formula }: Lines) -> Result<()> {
+        if let Some(cell) = formula
+            && !std::mem::replace(&mut self.warned, true)
+        {
             warn([format!(
                 "a spreadsheet would run {cell:?} as a formula, so such cells start with '; \
                  --verbatim and --json leave them as they are"
             )]);
         }
+        match &mut self.draft {
+            Some(draft) => draft.write(&bytes),
+            None => output::write(&bytes),
+        }
+    }
+}
+
+impl Form {
+    fn lines<A: Answer>(&self, rows: Range<usize>, answer: impl Fn(usize) -> A) -> Result<Lines> {
+        let (mut bytes, mut formula) = (Vec::new(), None);
+        if self.json {
+            for answer in rows.map(answer) {
+                serde_json::to_writer(&mut bytes, &answer)?;
+                bytes.push(b'\n');
+            }
+            return Ok(Lines { bytes, formula });
+        }
+        let (mut csv, mut digits) = (csv::Writer::from_writer(bytes), String::new());
+        for answer in rows.map(answer) {
+            for text in answer.texts() {
+                csv.write_field(&*self.as_text(text, &mut formula))?;
+            }
+            for number in answer.numbers() {
+                digits.clear();
+                // Debug turns to exponents where Display would write dozens of zeros.
+                write!(digits, "{number:?}")?;
+                csv.write_field(&digits)?;
+            }
+            csv.write_record(None::<&[u8]>)?;
+        }
+        let bytes = csv.into_inner()?;
+        Ok(Lines { bytes, formula })
+    }
+
+    /// Keeps in `formula` the first cell that had to be changed.
+    fn as_text<'t>(&self, cell: &'t str, formula: &mut Option<String>) -> Cow<'t, str> {
+        if self.verbatim || !is_formula(cell) {
+            return cell.into();
+        }
+        formula.get_or_insert_with(|| cell.to_owned());
         format!("'{cell}").into()
     }
 }

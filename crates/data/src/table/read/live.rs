@@ -17,17 +17,8 @@ use crate::table::options::ReadOptions;
 /// Lines that do not fit the model may be titles. They are refused if nothing follows for so long.
 const TITLE_WAIT: Duration = Duration::from_secs(2);
 
-/// What the lines so far amount to.
-pub(in crate::table) enum Trial {
-    /// They hold a row that the model can read.
-    Row,
-    /// They may be a header.
-    NoRow,
-    Unfit,
-}
-
-/// Judges a reader of the lines so far.
-pub(super) type Judge<'a> = &'a mut dyn FnMut(Reader) -> Trial;
+/// Tells whether the lines so far hold a row, or fails if the model cannot read them.
+pub(super) type Judge<'a> = &'a mut dyn FnMut(Reader) -> Result<bool>;
 
 pub(super) fn open(
     input: impl Read + Send + 'static,
@@ -35,35 +26,44 @@ pub(super) fn open(
     expected: Expected,
     judge: Judge,
 ) -> Result<Reader> {
-    let (mut pipe, mut start) = (Pipe::new(input)?, Start::default());
-    let mut wait = Wait::Always;
-    while !start.is_complete() {
-        if let Some(fresh) = pipe.receive(wait)? {
-            start.add(&fresh)?;
-            wait = Wait::Briefly;
-            continue;
-        }
-        if matches!(wait, Wait::For(_)) {
-            break;
-        }
-        let sample = start.sample();
+    let mut pipe = Pipe::new(input)?;
+    let start = first_lines(&mut pipe, |sample| {
         let text = Text::new(sample.to_vec(), Source::Ended);
-        let reader = Layout::of(sample, options, Some(expected)).and_then(|found| found.open(text));
-        wait = match reader.map(&mut *judge) {
-            Ok(Trial::Row) => break,
-            // ARFF declares its own layout, and its reader waits for the rest.
-            Err(Error::Arff { .. }) => break,
-            Ok(Trial::NoRow) | Err(Error::Empty | Error::OpenQuote { .. }) => Wait::Always,
-            _ if start.has_enough_lines() => break,
-            Ok(Trial::Unfit) | Err(_) => Wait::For(TITLE_WAIT),
-        };
-    }
+        judge(Layout::of(sample, options, Some(expected))?.open(text)?)
+    })?;
     let mut layout = Layout::of(start.sample(), options, Some(expected))?;
     if let (Layout::Delimited(layout), false) = (&mut layout, start.is_complete()) {
         layout.need_every_cell();
     }
     let watch = watch(start.clone(), layout.clone(), options.clone(), expected);
     layout.open(Text::new(start.bytes, Source::Live(pipe, watch)))
+}
+
+/// The complete start of the text, or less if it pauses when it `has_row`.
+fn first_lines(pipe: &mut Pipe, mut has_row: impl FnMut(&[u8]) -> Result<bool>) -> Result<Start> {
+    let (mut start, mut wait) = (Start::default(), Wait::Always);
+    while !start.is_complete() {
+        let fresh = match pipe.receive(wait)? {
+            Some(fresh) => fresh,
+            None => match has_row(start.sample()) {
+                // ARFF declares its own layout, and its reader waits for the rest.
+                Ok(true) | Err(Error::Arff { .. }) => break,
+                Ok(false) | Err(Error::Empty) => {
+                    wait = Wait::Always;
+                    continue;
+                }
+                Err(_) if start.has_enough_lines() => break,
+                Err(fault) => match pipe.receive(Wait::For(TITLE_WAIT))? {
+                    Some(fresh) => fresh,
+                    None if matches!(fault, Error::OpenQuote { .. }) => break,
+                    None => return Err(fault),
+                },
+            },
+        };
+        start.add(&fresh)?;
+        wait = Wait::Briefly;
+    }
+    Ok(start)
 }
 
 /// Judges the layout again whenever the start has doubled, and when it is complete.

@@ -30,7 +30,6 @@ use std::path::{Path, PathBuf};
 use polars::frame::DataFrame;
 
 pub(super) use detect::{from_input, from_pipe};
-pub(super) use live::Trial;
 pub(super) use reader::{Expected, Reader};
 
 use super::contents::Table;

@@ -28,6 +28,9 @@ pub(super) fn keys<'a>(reading: &Reading<'a>) -> (Keys<'a>, bool) {
 
 /// The keys of a column of numbers, if it holds codes that would merge as `values`.
 pub(super) fn among_numbers<'a>(reading: &Reading<'a>, values: &[f64]) -> Option<Keys<'a>> {
+    if reading.bytes().is_some() {
+        return None;
+    }
     let present = || values.iter().filter(|value| !value.is_nan());
     let long = present().any(|&value| value >= LONG) && present().all(|&value| is_whole(value));
     if !long && !may_have_two_spellings(reading) {

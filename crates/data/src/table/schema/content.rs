@@ -103,14 +103,19 @@ pub(super) fn is_repeated_id(table: &Table, column: usize, values: &[f64]) -> bo
 /// Whether a column numbers the rows. In a file sorted by class, that would give the label away.
 pub(super) fn is_id(name: &str, position: usize, values: &[f64]) -> bool {
     let present = || values.iter().copied().filter(|value| !value.is_nan());
-    if !present().all(is_whole) {
+    let (named, mut seen) = (is_named_id(name), HashSet::new());
+    let allowed = if named { present().count() / 10 } else { 0 };
+    // Most columns show a fraction or a repeat within a few rows.
+    let mut repeats = 0;
+    let fits = |value: f64| {
+        repeats += usize::from(!seen.insert(value.to_bits()));
+        is_whole(value) && repeats <= allowed
+    };
+    if !present().all(fits) {
         return false;
     }
     let rows = present().count();
-    let mut seen = HashSet::new();
-    let named = is_named_id(name);
-    let mut repeats = present().filter(|value| !seen.insert(value.to_bits()));
-    if rows < 5 || repeats.nth(if named { rows / 10 } else { 0 }).is_some() {
+    if rows < 5 {
         return false;
     }
     let range = present().fold(f64::MIN, f64::max) - present().fold(f64::MAX, f64::min) + 1.0;

@@ -12,7 +12,7 @@ use crate::table::contents::Table;
 use crate::table::description::Description;
 use crate::table::error::Result;
 use crate::table::options::ReadOptions;
-use crate::table::read::{self, Reader, Trial};
+use crate::table::read::{self, Reader};
 use crate::table::warning::Warning;
 
 const CHUNK_CELLS: usize = 1 << 21;
@@ -65,18 +65,18 @@ impl Schema {
     ) -> Result<Stream<'_>> {
         let mut on_header = Some(on_header);
         let mut judge = |reader| {
-            let trial = self.trial(reader, options).unwrap_or(Trial::Unfit);
-            if let Some(on_header) = on_header.take_if(|_| matches!(trial, Trial::NoRow)) {
+            let has_row = self.has_row(reader, options)?;
+            if let Some(on_header) = on_header.take_if(|_| !has_row) {
                 on_header();
             }
-            trial
+            Ok(has_row)
         };
         let reader = read::from_pipe(Box::new(input), options, self.expected(), &mut judge)?;
         Stream::new(self, reader)
     }
 
-    /// Whether the first lines of a pipe are enough to go by.
-    fn trial(&self, mut reader: Reader, options: &ReadOptions) -> Result<Trial> {
+    /// Whether the first lines of a pipe hold a row. It fails if they do not fit the schema.
+    fn has_row(&self, mut reader: Reader, options: &ReadOptions) -> Result<bool> {
         reader.table.options = options.clone();
         reader.advance(2)?;
         let table = &reader.table;
@@ -89,12 +89,7 @@ impl Schema {
             && warnings.iter().any(is_stray)
             && numbers.all(|numbers| numbers.iter().all(f64::is_nan));
         let has_blank_row = table.warnings().iter().any(Warning::counts_blank_rows);
-        Ok(
-            match table.rows() > usize::from(may_be_header) || has_blank_row {
-                true => Trial::Row,
-                false => Trial::NoRow,
-            },
-        )
+        Ok(table.rows() > usize::from(may_be_header) || has_blank_row)
     }
 }
 
