@@ -19,6 +19,8 @@ const BENCHMARKS: &[(&str, Program)] = &[
     ("trees", Program::BENCH),
     // The tuned recipe beside the tree libraries.
     ("tables", Program::GENBOOST),
+    // The command from file to file beside CatBoost, from a cold start, and reading a table.
+    ("predict", Program::GENBOOST),
 ];
 
 pub fn run(args: &[OsString]) -> Result<()> {
