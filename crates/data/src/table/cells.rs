@@ -24,7 +24,10 @@ impl<'a> Cell<'a> {
                 BYTES[value as usize].as_str().into()
             }
             Self::Number(value) => spell(value).into(),
-            Self::Text(text) => String::from_utf8_lossy(text),
+            // The strict check is several times as fast.
+            Self::Text(text) => {
+                str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text), Cow::from)
+            }
         }
     }
 }

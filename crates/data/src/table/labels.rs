@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use foldhash::fast::RandomState;
 use genboost_learn::spelling::unquoted;
 
 use super::cells::{Cell, spell};
@@ -161,7 +162,7 @@ pub(super) fn look_up(
     classes: &[String],
     words: bool,
 ) -> Result<(Labels, Option<Warning>)> {
-    let exact: HashMap<_, _> = classes.iter().map(String::as_str).zip(0..).collect();
+    let exact: HashMap<_, _, RandomState> = classes.iter().map(String::as_str).zip(0..).collect();
     let mut similar = HashMap::new();
     for (index, class) in classes.iter().enumerate() {
         similar

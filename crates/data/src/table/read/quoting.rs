@@ -17,8 +17,6 @@ pub(super) enum Quoting {
 }
 
 impl Quoting {
-    pub const ALL: [Self; 4] = [Self::Doubled, Self::Escaped, Self::Single, Self::None];
-
     pub fn parser(self, delimiter: u8) -> csv_core::Reader {
         let escapes = matches!(self, Self::Escaped | Self::Single);
         csv_core::ReaderBuilder::new()

@@ -13,8 +13,8 @@ use crate::table::limits::{MAX_CELL_BYTES, MAX_COLUMNS, MAX_ROW_BYTES};
 pub(super) struct Records<R> {
     pub lines: Lines<R>,
     pub delimiter: u8,
-    /// One for each of [`Quoting::ALL`].
-    parsers: [csv_core::Reader; 4],
+    /// One for each [`Quoting`], built when it is first needed.
+    parsers: [Option<csv_core::Reader>; 4],
     /// The number of cells in the last record that had any.
     pub width: Option<usize>,
     /// The line in which the present record starts.
@@ -85,7 +85,7 @@ impl<R: BufRead> Records<R> {
         Self {
             lines: Lines::new(input),
             delimiter,
-            parsers: Quoting::ALL.map(|quoting| quoting.parser(delimiter)),
+            parsers: Default::default(),
             width: None,
             row: 0,
             bytes: vec![0; 1 << 12],
@@ -207,7 +207,9 @@ impl<R: BufRead> Records<R> {
 
     /// As [`Self::feed`], for a new record.
     fn start(&mut self, quoting: Quoting) -> Result<bool> {
-        self.parsers[quoting as usize].reset();
+        if let Some(parser) = &mut self.parsers[quoting as usize] {
+            parser.reset();
+        }
         (self.length, self.cells) = (0, 0);
         self.feed(quoting)
     }
@@ -216,7 +218,9 @@ impl<R: BufRead> Records<R> {
     fn feed(&mut self, quoting: Quoting) -> Result<bool> {
         let mut done = 0;
         loop {
-            let (state, read, written, ended) = self.parsers[quoting as usize].read_record(
+            let parser = &mut self.parsers[quoting as usize];
+            let parser = parser.get_or_insert_with(|| quoting.parser(self.delimiter));
+            let (state, read, written, ended) = parser.read_record(
                 &self.lines.text[done..],
                 &mut self.bytes[self.length..],
                 &mut self.ends[self.cells..],
