@@ -56,10 +56,29 @@ impl BinsBuilder {
 
     /// Adds the next column, whose values must be finite.
     pub fn push(&mut self, values: &[f32]) -> Result<()> {
-        expect_count("values in a column", self.rows, values.len())?;
-        let column = Column::new(self.columns.len(), values, &self.sample, self.bins)?;
+        let column = self.column(self.columns.len(), values)?;
         self.columns.push(column);
         Ok(())
+    }
+
+    /// Adds the next columns, the `values` of each of the `sources`. Within
+    /// [`Threads::run`](crate::Threads::run), the threads share them.
+    pub fn extend<S: Send>(
+        &mut self,
+        sources: impl IntoIterator<Item = S>,
+        values: impl Fn(S) -> Vec<f32> + Sync,
+    ) -> Result<()> {
+        let columns = share((self.columns.len()..).zip(sources), |(feature, source)| {
+            self.column(feature, &values(source))
+        });
+        let columns = columns.into_iter().collect::<Result<Vec<_>>>()?;
+        self.columns.extend(columns);
+        Ok(())
+    }
+
+    fn column(&self, feature: usize, values: &[f32]) -> Result<Option<Column>> {
+        expect_count("values in a column", self.rows, values.len())?;
+        Column::new(feature, values, &self.sample, self.bins)
     }
 
     /// The bins of the columns so far.

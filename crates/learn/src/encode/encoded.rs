@@ -14,6 +14,9 @@ use crate::error::{Error, Result};
 use crate::scale::{Expansion, Input, Nature, Scaler, Scaling};
 use crate::threads::map_columns;
 
+/// The rows of a feature that are read, and then scaled while they are still in the cache.
+const ROWS_IN_CACHE: usize = 1024;
+
 /// The statistics that some rows read: for a row, a column and a place among its levels' values.
 pub(crate) trait StatisticsByRow: Sync {
     fn get(&self, row: usize, column: usize, place: usize) -> f64;
@@ -324,14 +327,17 @@ impl Encoded {
         training: &[usize],
         bins: usize,
     ) -> Result<Bins> {
-        let (all, mut values) = (Vec::from_iter(0..self.rows), vec![0.0; self.rows]);
+        let all = Vec::from_iter(0..self.rows);
         let mut builder = BinsBuilder::new(self.rows, training, bins)?;
-        for input in scaler.inputs() {
-            self.read(input.feature, &all, Some(statistics), &mut values);
-            builder.push(&Vec::from_iter(
-                values.iter().map(|&value| input.scale.apply(value) as f32),
-            ))?;
-        }
+        builder.extend(scaler.inputs(), |input| {
+            let (mut scaled, mut block) = (Vec::with_capacity(self.rows), [0.0; ROWS_IN_CACHE]);
+            for rows in all.chunks(ROWS_IN_CACHE) {
+                let values = &mut block[..rows.len()];
+                self.read(input.feature, rows, Some(statistics), values);
+                scaled.extend(values.iter().map(|&value| input.scale.apply(value) as f32));
+            }
+            scaled
+        })?;
         Ok(builder.finish())
     }
 
