@@ -1,6 +1,7 @@
 //! Categories in a whole fit. What is fitted to their labels is fitted inside the fold.
 
-use genboost_learn::{Archive, Dataset, Model, Target, split};
+use genboost_learn::threads::with_threads;
+use genboost_learn::{Archive, Categories, Dataset, Model, Target, split};
 use ndarray::{Array2, Ix1, Ix2};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -91,4 +92,28 @@ fn a_model_holds_no_rare_category() {
     assert!(warnings.contains("too few rows to be stored: \"name\""));
     let stored = layout(&quick(|_| ()).fit(dataset).unwrap()).to_string();
     assert!(stored.contains("Oslo") && !stored.contains("Rareville") && !stored.contains("Person"));
+}
+
+#[test]
+fn indices_give_the_column_that_their_levels_do() {
+    let indexed = Categories::indexed(&["unused", "b", "a", "b"], [2, 1, 3, 9, 2]);
+    assert_eq!(indexed, Categories::new(["a", "b", "b", "", "a"]));
+}
+
+#[test]
+fn encoding_does_not_depend_on_the_threads() {
+    let rows = 9000;
+    let shop = categories((0..rows).map(|row| format!("s{}", row * row % 211)));
+    let price = numbers((0..rows).map(|row| (row as f64).sin()));
+    let count = numbers((0..rows).map(|row| (row % 13) as f64));
+    let features = table(rows, [("shop", shop), ("price", price), ("count", count)]);
+    let dataset = labelled(features, |row| row % 13 > 5);
+    let encoded = |threads| {
+        let mut estimator = tuned();
+        estimator.threads = threads;
+        let encoder = estimator.start(dataset.clone()).unwrap().encoder().clone();
+        let hashes = with_threads(threads, || encoder.fingerprints(&dataset).unwrap());
+        (encoder, hashes.unwrap())
+    };
+    assert!(encoded(1) == encoded(3));
 }
