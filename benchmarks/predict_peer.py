@@ -52,7 +52,6 @@ def pixels(path: str) -> None:
 
 
 def read(path: str) -> pd.DataFrame:
-    """CatBoost hashes a categorical column once for each level, so this is its fastest input."""
     return pd.read_csv(path, dtype=dict.fromkeys(LEVELS, "category"))
 
 
