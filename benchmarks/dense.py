@@ -15,7 +15,7 @@ FITS = [
     ("sim3", 1024, 15_000, 4),
 ]
 # Narrower blocks are always in f32.
-BF16_WIDTH = 256
+BF16_WIDTH = 512
 # The two sides draw different starting weights and batches, and short fits are noisy.
 ACCURACY_TOLERANCE = 0.03
 

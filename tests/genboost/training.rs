@@ -204,7 +204,7 @@ fn auto_rounds_only_the_tuned_recipe_and_only_where_that_is_faster() {
         let [auto, f32, bf16] = ["auto", "f32", "bf16"].map(|precision| {
             let ran = sandbox.ok(&format!(
                 "fit train.csv --target kind --out model --recipe {recipe} --method dense \
-                 --width 256 --rounds 3 --epochs 2 --validation 0 --device cpu \
+                 --width 512 --rounds 3 --epochs 2 --validation 0 --device cpu \
                  --precision {precision}"
             ));
             (ran.stderr.contains("bf16"), sandbox.read("model"))

@@ -50,6 +50,12 @@ pub trait Evaluator: Debug + Send + Sync {
     /// memory must not grow with their number.
     fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>>;
 
+    /// [`Self::apply`] where nothing later reads the last of `layers`, so that it may be
+    /// [taken](Layers::take_last) and written over.
+    fn apply_over(&self, stage: &Stage, layers: &mut Layers) -> Result<Box<dyn Features>> {
+        self.apply(stage, layers)
+    }
+
     /// The scores of the last of `layers`.
     fn scores(&self, head: &Head, layers: &Layers) -> Result<Array2<f32>>;
 }
@@ -165,6 +171,13 @@ impl Layers {
         let features: &dyn Any = self.untyped(layer)?;
         let foreign = Error::Unsupported("features made by another engine");
         features.downcast_ref().ok_or(foreign)
+    }
+
+    /// Takes out the last layer, if it is kept and is an `F`.
+    pub fn take_last<F: Features>(&mut self) -> Option<F> {
+        self.get::<F>(self.depth()).ok()?;
+        let features: Box<dyn Any> = self.layers.last_mut()?.take()?;
+        features.downcast().ok().map(|features| *features)
     }
 
     pub(crate) fn untyped(&self, layer: usize) -> Result<&dyn Features> {

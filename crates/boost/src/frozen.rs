@@ -44,7 +44,13 @@ impl Frozen {
     /// Computes and keeps the outputs of `stages`, which will not change again.
     pub(crate) fn freeze(&mut self, stages: &[Stage]) -> Result<()> {
         for depth in self.kept.depth() + 1..=stages.len().min(self.cache_depth) {
-            extend(&mut self.kept, &*self.evaluator, &stages[..depth])?;
+            let stage = &stages[depth - 1];
+            if self.evaluator.applies(stage) && !self.plan.is_needed(depth - 1, depth) {
+                let next = self.evaluator.apply_over(stage, &mut self.kept)?;
+                self.kept.push(next, stage.shape());
+            } else {
+                extend(&mut self.kept, &*self.evaluator, &stages[..depth])?;
+            }
             self.kept.retain(|layer| self.plan.is_needed(layer, depth));
         }
         Ok(())

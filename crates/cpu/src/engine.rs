@@ -42,7 +42,7 @@ impl CpuEngine {
     }
 
     /// The same engine, but it rounds the factors of a wide block's products to bf16 in training.
-    /// A wide block is dense, has at least 256 units and as many inputs, and reads an earlier
+    /// A wide block is dense, has at least 512 units and as many inputs, and reads an earlier
     /// block. Sums, weights and predictions stay f32, as do gradients that are mostly zeros.
     ///
     /// Every processor rounds alike, but it is faster only where [`InstructionSet::has_fast_bf16`].
@@ -99,11 +99,22 @@ impl Evaluator for CpuEngine {
     fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>> {
         // Its blocks cannot tell: the gradient greedy update also applies stages that have none.
         if layers.shapes()[0].pixels() > 1 {
-            let layer = forward_maps::next_layer(self.set, self.threads, stage, layers)?;
+            let layer = forward_maps::next_layer(self.set, self.threads, stage, layers, None)?;
             return Ok(Box::new(layer));
         }
         let stage = PackedStage::new(self.set, stage, layers.shapes())?;
         Ok(Box::new(self.next_layer(&stage, layers)?))
+    }
+
+    fn apply_over(&self, stage: &Stage, layers: &mut Layers) -> Result<Box<dyn Features>> {
+        // Maps are so large that clearing new pages for them can take longer than convolving.
+        let shapes = layers.shapes();
+        if shapes[0].pixels() == 1 || shapes[layers.depth()] != stage.shape() {
+            return self.apply(stage, layers);
+        }
+        let last = layers.take_last();
+        let layer = forward_maps::next_layer(self.set, self.threads, stage, layers, last)?;
+        Ok(Box::new(layer))
     }
 
     fn scores(&self, head: &Head, layers: &Layers) -> Result<Array2<f32>> {

@@ -17,9 +17,12 @@ use crate::wiring::{self, ConvBranch};
 /// The multiply-adds that a thread takes on at once.
 const WORK_PER_TURN: usize = 50_000_000;
 
+/// A layer that a stage reads, or `None` for the one that it writes over, and that layer's shape.
+type Source<'a> = (Option<&'a Layer>, Shape);
+
 struct FrozenBranch<'a> {
-    /// Each layer that it reads, with its shape and its share.
-    terms: Vec<(&'a Layer, Shape, f32)>,
+    /// Each layer that it reads, with its share.
+    terms: Vec<(Source<'a>, f32)>,
     input: Shape,
     filters: Filters,
     normalization: Affine,
@@ -31,14 +34,14 @@ impl<'a> FrozenBranch<'a> {
         set: InstructionSet,
         branch: ConvBranch,
         size: Shape,
-        layers: &'a Layers,
+        shapes: &[Shape],
+        source: impl Fn(usize) -> Result<Source<'a>>,
     ) -> Result<Self> {
         let (block, input) = (branch.block, branch.input(size));
-        let term =
-            |Term { layer, share, .. }| Ok((layers.get(layer)?, layers.shapes()[layer], share));
-        let terms = branch.source.terms(layers.shapes()).into_iter();
+        let term = |Term { layer, share, .. }| Ok((source(layer)?, share));
+        let terms = branch.source.terms(shapes).into_iter();
         let terms: Vec<_> = terms.map(term).collect::<Result<_>>()?;
-        let channels = terms.last().map_or(0, |(_, shape, _)| shape.channels);
+        let channels = terms.last().map_or(0, |((_, shape), _)| shape.channels);
         expect_count("inputs of a block", channels, input.channels)?;
         let mut normalization = Affine::zeros(size.channels);
         for channel in 0..size.channels {
@@ -66,34 +69,46 @@ struct Scratch {
     patches: [Patches; 2],
 }
 
-/// The layer that `stage` makes after `layers`.
+/// The layer that `stage` makes after `layers`. If their last one has been `taken` out, it must
+/// have the same shape, and is written over.
 pub(crate) fn next_layer(
     set: InstructionSet,
     threads: usize,
     stage: &Stage,
     layers: &Layers,
+    taken: Option<Layer>,
 ) -> Result<Layer> {
-    let shape = stage.shape();
+    let (shape, shapes) = (stage.shape(), layers.shapes());
+    let source = |layer: usize| match taken.is_some() && layer == layers.depth() {
+        true => Ok((None, shape)),
+        false => Ok((Some(layers.get(layer)?), shapes[layer])),
+    };
     let branches = wiring::conv_branches(stage)?.into_iter();
-    let branches = branches.map(|branch| FrozenBranch::new(set, branch, shape, layers));
+    let branches = branches.map(|branch| FrozenBranch::new(set, branch, shape, shapes, source));
     let branches = branches.collect::<Result<Vec<_>>>()?;
-    let previous = stage.shortcut.then(|| layers.get::<Layer>(layers.depth()));
-    let (previous, previous_shape) = (previous.transpose()?, layers.shapes()[layers.depth()]);
+    let previous = stage.shortcut.then(|| source(layers.depth())).transpose()?;
     let rescale = rescaling(stage)?;
 
     let forward = |first: usize, outputs: &mut [f32], scratch: &mut Scratch| {
         let count = outputs.len() / shape.values();
+        let image = |row: usize, (layer, shape)| match layer {
+            Some(layer) => Layer::image(layer, row, shape),
+            None => Image {
+                values: &outputs[(row - first) * shape.values()..][..shape.values()],
+                shape,
+            },
+        };
         let linears = shaped(&mut scratch.linears, count, shape);
         let sums = shaped(&mut scratch.sums, count, shape);
         for (row, sum) in (first..).zip(&mut *sums) {
-            let shortcut = previous.map(|layer| layer.image(row, previous_shape));
+            let shortcut = previous.map(|source| image(row, source));
             start_sum(set, shortcut, shape, sum);
         }
         for branch in &branches {
             let inputs = shaped(&mut scratch.inputs, count, branch.input);
             for (row, input) in (first..).zip(&mut *inputs) {
-                for (index, &(layer, shape, share)) in branch.terms.iter().enumerate() {
-                    set.gather_image(layer.image(row, shape), Combine::term(index, share), input);
+                for (index, &(source, share)) in branch.terms.iter().enumerate() {
+                    set.gather_image(image(row, source), Combine::term(index, share), input);
                 }
             }
             set.convolve(inputs, &branch.filters, linears, &mut scratch.patches);
@@ -110,7 +125,7 @@ pub(crate) fn next_layer(
         }
     };
 
-    let mut next = Layer::zeros(layers.rows(), shape.values());
+    let mut next = taken.unwrap_or_else(|| Layer::zeros(layers.rows(), shape.values()));
     let inputs = branches.iter().map(|branch| branch.input.channels);
     let work = shape.values() * TAPS * inputs.sum::<usize>();
     let together = images_at_once(shape);

@@ -78,7 +78,7 @@ fn a_step_allocates_nothing() {
 #[test]
 fn nor_does_a_step_in_bf16() {
     let mut settings = odd(Method::Dense);
-    (settings.rounds, settings.width) = (3, 256);
+    (settings.rounds, settings.width) = (3, 512);
     let mut engine = Watched::new(CpuEngine::new(2).with_bf16());
     engine.run = many_steps_allocate_no_more_than_none;
     Data::new(800, 19, 5).fit(&settings, engine);

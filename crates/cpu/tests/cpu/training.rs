@@ -9,7 +9,7 @@ use genboost_boost::{
 };
 use genboost_cpu::{CpuEngine, InstructionSet};
 
-use crate::common::{Data, largest_difference, odd};
+use crate::common::{Data, Watched, largest_difference, odd};
 
 fn booster(settings: &Settings, threads: usize) -> Booster {
     Booster::new(settings.clone(), Arc::new(CpuEngine::new(threads))).unwrap()
@@ -75,6 +75,20 @@ fn convolutions_repeat_to_the_last_bit_and_score_as_the_definition_does() {
     for set in InstructionSet::available() {
         let engine = CpuEngine::new(3).with_instruction_set(set);
         assert_eq!(scores(&engine), scores(&engine));
+    }
+}
+
+#[test]
+fn writing_maps_over_the_last_ones_does_not_change_the_model() {
+    let data = Data::images(150, Shape::new(9, 7, 3));
+    for method in [Method::Std, Method::Cmplx, Method::Dense] {
+        let mut settings = odd(method);
+        (settings.block, settings.head_pool, settings.width) = (BlockKind::Conv, 4, 18);
+        // This wrapper leaves `apply_over` at its default, which makes new maps.
+        let apart = data.fit(&settings, Watched::new(CpuEngine::new(2)));
+        let over = data.fit(&settings, CpuEngine::new(2));
+        let scores = |model: &Model| model.scores(data.x.view()).unwrap();
+        assert_eq!(scores(&over), scores(&apart));
     }
 }
 

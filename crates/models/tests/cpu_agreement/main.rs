@@ -312,7 +312,7 @@ fn units_that_are_seldom_active() {
 #[test]
 fn wide_blocks_in_bf16_stay_near_f32_and_narrow_ones_are_f32() {
     for method in [Method::Dense, Method::EndToEnd] {
-        let case = Case::new(method).with(|settings| settings.width = 263);
+        let case = Case::new(method).with(|settings| settings.width = 519);
         let exact = case.fit(Watched::new(TorchEngine::new(Device::Cpu, 1).unwrap()));
         for set in InstructionSet::available() {
             let ours = case.fit(Watched::new(

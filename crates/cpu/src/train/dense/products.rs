@@ -5,7 +5,7 @@ use crate::train::setup::Setup;
 use crate::wiring::DenseBranch;
 
 /// The units, and the inputs, from which a block repays rounding its factors to bf16.
-pub(crate) const WIDE: usize = 256;
+pub(crate) const WIDE: usize = 512;
 
 /// The share of nonzero values in a gradient below which skipping the others in f32 is faster
 /// than taking them all in bf16.
