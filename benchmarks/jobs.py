@@ -64,12 +64,25 @@ def answer(command: list[str], job: Json) -> Json:
     assert process.stdout
     with process.stdout:
         output = process.stdout.read()
+    _, peak_bytes = wait_for(process, Path(command[-1]).name)
+    return json.loads(output) | {"peak_bytes": peak_bytes}
+
+
+def wait_for(process: subprocess.Popen[bytes], name: str) -> tuple[float, int]:
+    """Its seconds of processor time, and the most bytes that it held. A failure ends the script."""
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
-        sys.exit(f"{Path(command[-1]).name} ended with status {process.returncode}")
+        sys.exit(f"{name} ended with status {process.returncode}")
     unit = 1 if sys.platform == "darwin" else 1024
-    return json.loads(output) | {"peak_bytes": usage.ru_maxrss * unit}
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit
+
+
+def missing_peer(error: ModuleNotFoundError) -> str:
+    return (
+        f"{error}. Run `pip install --target target/peers -r benchmarks/tables-requirements.txt`,"
+        " then this again with PYTHONPATH=target/peers."
+    )
 
 
 def heading(title: str, *columns: str) -> None:

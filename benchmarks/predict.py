@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from jobs import MIB, heading, parser, row, times
+from jobs import MIB, heading, parser, row, times, wait_for
 
 TRAINING_ROWS = 20_000
 PEER = [sys.executable, str(Path(__file__).with_name("predict_peer.py"))]
@@ -32,13 +32,8 @@ def run(*command: object) -> Cost:
     """A child's peak memory counts its parent's, so this process loads neither data nor pandas."""
     start = time.perf_counter()
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{' '.join(map(str, command))} ended with status {process.returncode}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit)
+    processor_seconds, peak_bytes = wait_for(process, " ".join(map(str, command)))
+    return Cost(time.perf_counter() - start, processor_seconds, peak_bytes)
 
 
 def median_cost(costs: list[Cost]) -> Cost:

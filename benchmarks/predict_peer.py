@@ -3,15 +3,14 @@
 import sys
 from collections.abc import Callable
 
+from jobs import missing_peer
+
 try:
     import numpy as np
     import pandas as pd
     from catboost import CatBoostClassifier
 except ModuleNotFoundError as error:
-    sys.exit(
-        f"{error}. Run `pip install --target target/peers -r benchmarks/tables-requirements.txt`,"
-        " then this again with PYTHONPATH=target/peers."
-    )
+    sys.exit(missing_peer(error))
 
 # The levels of each column of categories.
 LEVELS = {"plan": 3, "channel": 5, "region": 12, "carrier": 30, "product": 200, "shop": 1000}

@@ -17,6 +17,8 @@ from functools import partial
 from importlib import resources
 from pathlib import Path
 
+from jobs import missing_peer
+
 try:
     import numpy as np
     import pandas as pd
@@ -26,10 +28,7 @@ try:
     from sklearn.model_selection import StratifiedKFold
     from xgboost import XGBClassifier
 except ModuleNotFoundError as error:
-    sys.exit(
-        f"{error}. Run `pip install --target target/peers -r benchmarks/tables-requirements.txt`,"
-        " then this again with PYTHONPATH=target/peers."
-    )
+    sys.exit(missing_peer(error))
 
 PEERS = ["XGBoost", "LightGBM", "CatBoost"]
 LEARNERS = ["genboost", *PEERS]

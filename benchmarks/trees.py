@@ -6,16 +6,13 @@ Every table has two classes, as with more LightGBM grows a tree for each class, 
 import sys
 import time
 
-from jobs import Jobs, Json, answer, heading, parser, row, times
+from jobs import Jobs, Json, answer, heading, missing_peer, parser, row, times
 
 try:
     import lightgbm
     import numpy as np
 except ModuleNotFoundError as error:
-    sys.exit(
-        f"{error}. Run `pip install --target target/peers -r benchmarks/tables-requirements.txt`,"
-        " then this again with PYTHONPATH=target/peers."
-    )
+    sys.exit(missing_peer(error))
 
 # Long and dense, mostly indicators, and wide. The classes are the odd and the even labels.
 TABLES = {"sim1": 200_000, "connect4": 54_000, "mnist": 20_000}
