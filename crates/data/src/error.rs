@@ -110,6 +110,12 @@ pub struct MissingFile {
 impl fmt::Display for MissingFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.urls.first() {
+            Some(url)
+                if url.ends_with(".zip")
+                    && self.path.extension().is_none_or(|end| end != "zip") =>
+            {
+                write!(f, "unzip {url} to get ")?
+            }
             Some(url) => write!(f, "save {url} as ")?,
             None => write!(f, "put the file at ")?,
         }

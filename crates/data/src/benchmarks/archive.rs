@@ -31,6 +31,19 @@ pub(super) fn extract(archive: &Content, wanted: &[FileEntry]) -> Result<Vec<Con
     wanted.iter().zip(members.found).map(content).collect()
 }
 
+/// One file, packed as it is served by itself, out of a `.zip` that a mirror serves in its place.
+pub(super) fn zip_member(zip: &[u8], entry: &FileEntry) -> io::Result<Vec<u8>> {
+    let mut served = entry.clone();
+    served.name = entry.served_name().to_owned();
+    let mut members = Members {
+        wanted: std::slice::from_ref(&served),
+        found: vec![None],
+    };
+    members.search_zip(zip)?;
+    let absent = || io::Error::other(format!("it does not hold {}", served.name));
+    members.found.remove(0).ok_or_else(absent)
+}
+
 struct Members<'a> {
     wanted: &'a [FileEntry],
     found: Vec<Option<Vec<u8>>>,

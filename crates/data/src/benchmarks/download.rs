@@ -1,19 +1,14 @@
-//! Fetches one file from its mirrors. It stays in memory until it is verified, so the cache
-//! never holds a partial or wrong download.
+//! Fetches one file from its mirrors. It gets its name in the cache only once it is verified.
 
-use std::io::{self, Read};
-use std::path::Path;
-use std::sync::Arc;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use ureq::tls::TlsConfig;
-use ureq::{Agent, Proxy};
-
-use super::content::{Content, sha256, too_large};
+use super::archive;
+use super::content::{Content, sha256};
 use super::manifest::FileEntry;
-
-/// Ends a transfer that trickles on without ever falling silent.
-const LONGEST_TRANSFER: Duration = Duration::from_secs(60 * 60);
+use super::transfer::Transfer;
 
 /// A step of a download, for [`Store::with_observer`](super::Store::with_observer).
 ///
@@ -65,10 +60,17 @@ pub(super) fn from_mirrors(
     for url in &entry.urls {
         let file = entry.served_name();
         observer(DownloadEvent::Started { file, url });
-        match receive(url, entry.max_bytes, timeout, observer)
-            .and_then(|packed| verify(packed, entry, path))
-        {
+        let part = part_path(path, url);
+        let transfer = Transfer {
+            url,
+            part: &part,
+            limit: entry.max_bytes,
+            timeout,
+            on_progress: &|received, total| observer(DownloadEvent::Progress { received, total }),
+        };
+        match receive(&transfer, entry, path) {
             Ok(download) => {
+                (entry.urls.iter()).for_each(|url| drop(fs::remove_file(part_path(path, url))));
                 observer(DownloadEvent::Finished);
                 return Ok(download);
             }
@@ -82,23 +84,33 @@ pub(super) fn from_mirrors(
     Err(format!("the download failed: {}", failures.join("; ")))
 }
 
-fn receive(url: &str, limit: u64, timeout: Duration, observer: &Observer) -> io::Result<Vec<u8>> {
-    let response = agent(url, timeout).get(url).call();
-    let body = response.map_err(ureq::Error::into_io)?.into_body();
-    let total = body.content_length();
-    if total.is_some_and(|total| total > limit) {
-        return Err(too_large(limit));
-    }
-    let mut reader = body.into_reader();
-    let mut packed = Vec::new();
-    while reader.by_ref().take(1 << 16).read_to_end(&mut packed)? > 0 {
-        let received = packed.len() as u64;
-        if received > limit {
-            return Err(too_large(limit));
+/// Mirrors may pack a file differently, so each has a part of its own.
+fn part_path(path: &Path, url: &str) -> PathBuf {
+    path.with_added_extension(format!("{}.part", &sha256(url.as_bytes())[..8]))
+}
+
+fn receive(transfer: &Transfer, entry: &FileEntry, path: &Path) -> io::Result<Download> {
+    let resumed = transfer.part.exists();
+    if let Err(error) = transfer.complete() {
+        if fs::metadata(transfer.part).is_ok_and(|part| part.len() == 0) {
+            fs::remove_file(transfer.part)?;
         }
-        observer(DownloadEvent::Progress { received, total });
+        return Err(error);
     }
-    Ok(packed)
+    let mut packed = fs::read(transfer.part)?;
+    fs::remove_file(transfer.part)?;
+    let is_zipped = transfer.url.ends_with(".zip") && !entry.served_name().ends_with(".zip");
+    let checked = || {
+        if is_zipped {
+            packed = archive::zip_member(&packed, entry)?;
+        }
+        verify(packed, entry, path)
+    };
+    match checked() {
+        // What an earlier process left may have been the fault.
+        Err(_) if resumed => receive(transfer, entry, path),
+        outcome => outcome,
+    }
 }
 
 fn verify(packed: Vec<u8>, entry: &FileEntry, path: &Path) -> io::Result<Download> {
@@ -117,27 +129,4 @@ fn verify(packed: Vec<u8>, entry: &FileEntry, path: &Path) -> io::Result<Downloa
     let (expected, got) = entry.digests(&content).unwrap_or(("none", String::new()));
     compare(expected, &got)?;
     Ok(Download { packed, content })
-}
-
-fn agent(url: &str, timeout: Duration) -> Agent {
-    // ring needs no build tool beyond a C compiler. It is deprecated for lacking post-quantum
-    // key exchange, which public files with known checksums can do without.
-    #[allow(deprecated)]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider);
-    // A proxy cannot reach a mirror on this machine.
-    let local = url
-        .parse::<ureq::http::Uri>()
-        .is_ok_and(|uri| matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]")));
-    Agent::config_builder()
-        .tls_config(tls.build())
-        .proxy(Proxy::try_from_env().filter(|_| !local))
-        .user_agent(concat!("genboost/", env!("CARGO_PKG_VERSION")))
-        .timeout_resolve(Some(timeout))
-        .timeout_connect(Some(timeout))
-        .timeout_per_read(Some(timeout))
-        .timeout_per_write(Some(timeout))
-        .timeout_global(Some(LONGEST_TRANSFER))
-        .build()
-        .new_agent()
 }

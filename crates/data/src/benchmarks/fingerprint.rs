@@ -1,14 +1,15 @@
 //! What tells one copy of a benchmark's data from another.
 
 use super::content::{Content, sha256};
+use super::registry::Source;
 use super::{Benchmark, Store};
 
 /// Identifies a benchmark's data, whatever sample is drawn from it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fingerprint {
-    /// SHA-256 in hexadecimal: of the unpacked file, of the joined digests if there are several
-    /// files, or of a generator's name and version.
+    /// SHA-256 in hexadecimal: of the unpacked file, or of a generator's name and version. For
+    /// several files, or a split that is drawn, it is of their joined digests and the draw.
     pub checksum: String,
     /// False if a file in the data folder differs from the manifest. Scores on it do not
     /// compare with published ones.
@@ -22,10 +23,14 @@ impl Store {
     pub(super) fn identify(&self, benchmark: Benchmark, files: &[Content]) -> Fingerprint {
         let digests: String = files.iter().map(|file| file.sha256.as_str()).collect();
         let mut pairs = files.iter().zip(self.manifest.files(benchmark));
+        let draw = match benchmark.source() {
+            Source::Table(table) => table.draw(),
+            _ => None,
+        };
         Fingerprint {
-            checksum: match files {
-                [_] => digests,
-                _ => sha256(digests.as_bytes()),
+            checksum: match (files, draw) {
+                ([_], None) => digests,
+                (_, draw) => sha256((digests + &draw.unwrap_or_default()).as_bytes()),
             },
             matches_manifest: pairs
                 .all(|(file, entry)| file.verified || entry.has_the_lines_of(file)),

@@ -10,12 +10,14 @@ mod fingerprint;
 mod images;
 mod load;
 mod manifest;
+mod numpy_shuffle;
 mod registry;
 mod rot_back;
 mod simulation;
 mod stamp;
 mod store;
 mod table;
+mod transfer;
 
 pub use counts::Counts;
 pub use download::DownloadEvent;

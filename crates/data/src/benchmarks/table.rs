@@ -9,11 +9,11 @@ use polars::prelude::{
 };
 
 use super::content::Content;
+use super::numpy_shuffle::shuffled;
 use crate::{Result, Rows};
-use genboost_learn::split::shuffled;
 
-/// Fixes the random splits for good: a run's seed never moves a row between training and test.
-const SPLIT_SEED: u64 = 2020;
+/// The authors' seed. A run's own never moves a row between training and test.
+const SPLIT_SEED: u32 = 1;
 
 pub(super) struct Table {
     features: usize,
@@ -58,6 +58,11 @@ pub(super) const COVTYPE: Table = Table {
 };
 
 impl Table {
+    /// What the rows' split depends on besides the file, if it is drawn.
+    pub fn draw(&self) -> Option<String> {
+        (self.shuffle).then(|| format!("numpy.random.seed({SPLIT_SEED})"))
+    }
+
     /// The file's training and test rows.
     pub fn read(&self, file: &Content) -> Result<(Rows, Rows)> {
         let rows = self.rows(file)?;

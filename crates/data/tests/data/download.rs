@@ -1,9 +1,9 @@
 //! Downloads from servers on loopback.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::Write;
 use std::net::TcpListener;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fs, thread};
@@ -12,41 +12,8 @@ use genboost_data::{Benchmark, DownloadEvent, Error, Sample, Store};
 use sha1::{Digest, Sha1};
 
 use crate::publishers::{CONVEX, amat_files, lay_out, zip};
+use crate::servers::{Server, ok, read_head, reply, serve};
 use crate::support::{Folder, assert_says, connect4, gzip, letter, sha256};
-
-struct Server {
-    url: String,
-    requests: Arc<AtomicUsize>,
-}
-
-/// Gives every request the same raw reply. With `None` it stays silent until the client leaves.
-fn serve(reply: Option<Vec<u8>>) -> Server {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}/file", listener.local_addr().unwrap());
-    let requests = Arc::new(AtomicUsize::new(0));
-    let counter = Arc::clone(&requests);
-    thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            counter.fetch_add(1, Ordering::SeqCst);
-            let mut lines = BufReader::new(&stream).lines().map_while(Result::ok);
-            lines.find(String::is_empty);
-            let _ = match &reply {
-                Some(reply) => stream.write_all(reply),
-                None => stream.read_to_end(&mut Vec::new()).map(drop),
-            };
-        }
-    });
-    Server { url, requests }
-}
-
-fn reply(status: &str, length: usize, body: &[u8]) -> Option<Vec<u8>> {
-    let head = format!("HTTP/1.1 {status}\r\nContent-Length: {length}\r\n\r\n");
-    Some([head.as_bytes(), body].concat())
-}
-
-fn ok(body: &[u8]) -> Option<Vec<u8>> {
-    reply("200 OK", body.len(), body)
-}
 
 fn manifest(benchmark: &str, content: &str, urls: &[&str], fields: &str) -> String {
     format!(
@@ -57,7 +24,7 @@ fn manifest(benchmark: &str, content: &str, urls: &[&str], fields: &str) -> Stri
 }
 
 /// A store that expects `letter(8)`, gzipped, at `urls`.
-fn store(folder: &Folder, urls: &[&str]) -> Store {
+pub fn store(folder: &Folder, urls: &[&str]) -> Store {
     let manifest = manifest("letter", &letter(8), urls, "name = 'letter.gz'");
     let store = folder.store().with_offline(false);
     store.with_manifest(&manifest).unwrap()
@@ -67,7 +34,7 @@ fn cached(folder: &Folder) -> Vec<PathBuf> {
     fs::read_dir(folder.0.path().join("cache/datasets/letter"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
-        .filter(|path| !path.ends_with(".lock"))
+        .filter(|path| path.extension().is_some_and(|end| end == "gz"))
         .collect()
 }
 
@@ -100,19 +67,19 @@ fn a_download_is_reported_cached_and_then_works_offline() {
 }
 
 #[test]
-fn a_bad_mirror_leaves_nothing_behind_and_the_next_is_tried() {
+fn a_bad_mirror_gives_no_file_and_the_next_is_tried() {
     let body = gzip(letter(8));
     let good = serve(ok(&body));
     let endless = [&b"HTTP/1.1 200 OK\r\n\r\n"[..], &[0; 20_000]].concat();
     for (reply, fault) in [
-        (reply("200 OK", body.len(), &body[..40]), "disconnected"),
+        (reply("200 OK", body.len(), &body[..40]), "end of file"),
         (ok(&gzip(letter(9))), "wrong checksum"),
         (reply("404 Not Found", 4, b"gone"), "404"),
         (ok(b"<html>Please sign in</html>"), "gzip header"),
         (reply("200 OK", 1 << 30, &body), "limit of 10000 bytes"),
         (Some(endless), "limit of 10000 bytes"),
         (ok(&gzip([0; 20_000])), "limit of 10000 bytes"),
-        (Some(Vec::new()), "disconnected"),
+        (Some(Vec::new()), "connection closed"),
     ] {
         let (folder, bad) = (Folder::new(), serve(reply));
         let result = store(&folder, &[&bad.url]).fingerprint(Benchmark::Letter);
@@ -124,6 +91,97 @@ fn a_bad_mirror_leaves_nothing_behind_and_the_next_is_tried() {
         let result = store(&folder, &[&bad.url, &good.url]).fingerprint(Benchmark::Letter);
         assert!(result.unwrap().matches_manifest);
     }
+}
+
+/// Serves `body` from any offset, and breaks off after `most` bytes while `allowed` says so.
+/// The list gets each request's offset.
+fn ranged(
+    body: Vec<u8>,
+    most: usize,
+    allowed: Arc<Mutex<usize>>,
+) -> (Server, Arc<Mutex<Vec<usize>>>) {
+    let offsets = Arc::new(Mutex::new(Vec::new()));
+    let seen = Arc::clone(&offsets);
+    let server = Server::start(move |mut stream| {
+        let head = read_head(&mut stream).to_lowercase();
+        let range = head
+            .split_once("range: bytes=")
+            .and_then(|(_, rest)| rest.split_once('-'));
+        let offset = range.map_or(0, |(offset, _)| offset.parse().unwrap());
+        seen.lock().unwrap().push(offset);
+        let status = if offset == 0 {
+            "200 OK"
+        } else {
+            "206 Partial Content"
+        };
+        let end = body.len().min(offset + most).min(*allowed.lock().unwrap());
+        let sent = reply(status, body.len() - offset, &body[offset..end]);
+        let _ = stream.write_all(&sent.unwrap());
+    });
+    (server, offsets)
+}
+
+#[test]
+fn a_broken_download_goes_on_from_where_it_stopped_even_in_a_later_call() {
+    let (folder, body) = (Folder::new(), gzip(letter(8)));
+    let allowed = Arc::new(Mutex::new(50));
+    let (server, offsets) = ranged(body.clone(), 20, Arc::clone(&allowed));
+    let fetch = || store(&folder, &[&server.url]).fingerprint(Benchmark::Letter);
+    assert!(fetch().is_err());
+    assert_eq!(
+        offsets.lock().unwrap().drain(..).as_slice(),
+        [0, 20, 40, 50]
+    );
+
+    *allowed.lock().unwrap() = body.len();
+    assert!(fetch().unwrap().matches_manifest);
+    assert_eq!(offsets.lock().unwrap()[..2], [50, 70]);
+    let kept = fs::read_dir(folder.0.path().join("cache/datasets/letter")).unwrap();
+    assert_eq!(kept.count(), ["letter.gz", ".lock"].len());
+}
+
+#[test]
+fn a_spoilt_part_or_a_server_without_ranges_only_costs_a_fresh_start() {
+    let body = gzip(letter(8));
+    for honours_ranges in [true, false] {
+        let (folder, sent) = (Folder::new(), body.clone());
+        let answers = Mutex::new(0);
+        let server = Server::start(move |mut stream| {
+            let is_ranged = read_head(&mut stream).contains("bytes=30-");
+            let mut answers = answers.lock().unwrap();
+            *answers += 1;
+            let answer = match *answers {
+                1 => reply("200 OK", sent.len(), &[0; 30]),
+                2 => reply("503 Service Unavailable", 0, b""),
+                _ if is_ranged && honours_ranges => {
+                    reply("206 Partial Content", sent.len() - 30, &sent[30..])
+                }
+                _ => ok(&sent),
+            };
+            let _ = stream.write_all(&answer.unwrap());
+        });
+        let fetch = || store(&folder, &[&server.url]).fingerprint(Benchmark::Letter);
+        assert_says(&fetch().unwrap_err(), &["503"]);
+        assert!(fetch().unwrap().matches_manifest);
+    }
+}
+
+#[test]
+fn a_file_is_taken_out_of_a_mirrors_zip() {
+    let files = vec![
+        ("Index", b"two files".to_vec()),
+        ("letter.gz", gzip(letter(8))),
+    ];
+    let [whole, lacking] =
+        [&files[..], &files[..1]].map(|files| serve(ok(&zip(&files.to_vec()))).url + ".zip");
+    let folder = Folder::new();
+    let error = store(&folder, &[&lacking])
+        .fingerprint(Benchmark::Letter)
+        .unwrap_err();
+    assert_says(&error, &["does not hold letter.gz", "unzip http"]);
+    let fetched = store(&folder, &[&whole]).fingerprint(Benchmark::Letter);
+    assert!(fetched.unwrap().matches_manifest);
+    assert_eq!(fs::read(&cached(&folder)[0]).unwrap(), files[1].1);
 }
 
 #[test]
@@ -143,7 +201,7 @@ fn a_silent_mirror_times_out_with_or_without_tls() {
         let (folder, url) = (Folder::new(), serve(None).url.replace("http", scheme));
         let store = store(&folder, &[&url]).with_timeout(Duration::from_millis(100));
         let error = store.fingerprint(Benchmark::Letter).unwrap_err();
-        assert_says(&error, &["timeout"]);
+        assert_says(&error, &["timed out"]);
     }
 }
 

@@ -88,7 +88,7 @@ fn the_random_split_is_fixed_and_a_sample_stays_inside_it() {
     folder.write("covtype/covtype.data.gz", gzip(covtype(21)));
     let data = folder.load(Benchmark::CovType).unwrap();
     let test_ids = data.test.features().column(0).to_vec();
-    assert_eq!(test_ids, [16.0, 5.0, 14.0, 1.0, 4.0]);
+    assert_eq!(test_ids, [9.0, 8.0, 12.0, 11.0, 5.0]);
     for (id, &label) in test_ids.iter().zip(data.test.labels()) {
         assert_eq!(*id as usize % 7, label);
     }

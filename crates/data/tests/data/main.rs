@@ -12,11 +12,15 @@ mod folders;
 #[cfg(feature = "benchmarks")]
 mod image_formats;
 #[cfg(feature = "benchmarks")]
+mod proxies;
+#[cfg(feature = "benchmarks")]
 mod publishers;
 #[cfg(feature = "benchmarks")]
 mod real_data;
 mod rows;
 mod scaling;
+#[cfg(feature = "benchmarks")]
+mod servers;
 #[cfg(feature = "benchmarks")]
 mod simulations;
 #[cfg(feature = "benchmarks")]

@@ -43,6 +43,18 @@ sizes! {
     mnist_rot_back_generated: MnistRotBackGenerated, 12_000, 50_000, 784;
 }
 
+/// The counts and the first labels are those of numpy's split of the file.
+#[test]
+#[ignore = "needs its files in GENBOOST_DATA"]
+fn connect4_has_the_authors_test_rows() {
+    let store = Store::from_env().with_offline(true);
+    let test = store.load(Benchmark::Connect4, Sample::all()).unwrap().test;
+    let labels = test.labels().to_vec();
+    assert_eq!(labels[..8], [0, 0, 0, 0, 2, 0, 1, 0]);
+    let count = |class| labels.iter().filter(|&&label| label == class).count();
+    assert_eq!([0, 1, 2].map(count), [8805, 3449, 1258]);
+}
+
 #[test]
 fn the_stand_in_for_convex_has_its_sizes() {
     assert_sizes(Benchmark::ConvexGenerated, 8_000, 50_000, 784);

@@ -15,6 +15,17 @@ fn standardising_uses_the_training_rows_at_any_magnitude() {
 }
 
 #[test]
+fn min_max_maps_the_training_range_to_the_unit_interval() {
+    let train = array![[2.0, -1.0, 7.0], [6.0, 1.0, 7.0], [3.0, 0.0, 7.0]];
+    let scaled = scale(
+        Scaling::MinMax,
+        train,
+        array![[2.0, 1.0, 7.0], [8.0, 0.5, 9.0]],
+    );
+    assert_eq!(scaled, array![[0.0, 1.0, 0.0], [1.5, 0.75, 0.0]]);
+}
+
+#[test]
 fn constant_columns_become_zero_and_outliers_stay_finite() {
     let train = array![[0.0, 7.0, 0.3, 0.0], [0.0, 7.0, 0.3_f32.next_up(), 1e-30]];
     let scaled = scale(Scaling::Standard, train, array![[1.0, 9.0, 0.4, 1e30]]);

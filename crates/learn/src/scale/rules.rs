@@ -35,6 +35,9 @@ pub enum Scaling {
     Pixels,
     /// Gives each column mean 0 and variance 1. A column that was constant becomes 0.
     Standard,
+    /// Maps each column's least training value to 0 and its greatest to 1. A column that was
+    /// constant becomes 0.
+    MinMax,
     /// Turns each column of codes `0..levels` into `levels` indicators. Any other value sets none.
     OneHot {
         /// The number of codes in a column.
@@ -99,6 +102,8 @@ impl Scaling {
             }
             Self::Standard => (inputs.iter_mut())
                 .for_each(|input| input.scale = standard(&read(input.feature, rows))),
+            Self::MinMax => (inputs.iter_mut())
+                .for_each(|input| input.scale = min_max(&read(input.feature, rows))),
             Self::Quartiles => {
                 let measured = features.filter(|&feature| natures[feature] == Nature::Measured);
                 let spread = |feature| Some((feature, Spread::of(read(feature, rows))?));
@@ -128,6 +133,12 @@ fn standard(values: &[f64]) -> Scale {
     let deviation = (squares / values.len() as f64).sqrt();
     let varies = deviation > ROUNDING_NOISE * mean.abs();
     Scale::new(mean, if varies { deviation } else { f64::MAX })
+}
+
+fn min_max(values: &[f64]) -> Scale {
+    let least = values.iter().copied().fold(f64::INFINITY, f64::min);
+    let range = values.iter().copied().fold(least, f64::max) - least;
+    Scale::new(least, if range > 0.0 { range } else { f64::MAX })
 }
 
 /// The scaled feature, and then its ramps if it has values enough.
