@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use genboost_theory::{Bound, Term};
+use genboost_theory::{Bound, Choice, Term};
 use serde::Serialize;
 
 use super::bound_kind::BoundKind;
@@ -41,6 +41,9 @@ pub struct Claim {
     pub delta: f64,
     /// Whether its form was derived for this project, and so is not peer reviewed.
     pub derived_here: bool,
+    /// The margin that it was evaluated at, on the scale of the scores, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub margin: Option<f64>,
     /// What was measured or chosen for it, in words.
     pub detail: String,
 }
@@ -55,8 +58,31 @@ pub struct Omission {
     pub reason: String,
 }
 
-/// A bound's value, and its [`Claim::detail`].
-pub(super) type Worked = (Bound, String);
+/// A bound's value, with its [`Claim::margin`] and [`Claim::detail`].
+pub(super) struct Worked {
+    pub(super) bound: Bound,
+    pub(super) margin: Option<f64>,
+    pub(super) detail: String,
+}
+
+impl Worked {
+    pub(super) fn new(bound: Bound, detail: impl Into<String>) -> Self {
+        Self {
+            bound,
+            margin: None,
+            detail: detail.into(),
+        }
+    }
+
+    /// The bound at the `best` of a grid of so many margins.
+    pub(super) fn at_margin(best: Choice<f64>, points: usize) -> Self {
+        Self {
+            bound: best.bound,
+            margin: Some(best.candidate),
+            detail: format!("margin {:.3}, one of {points}", best.candidate),
+        }
+    }
+}
 
 impl Certificate {
     /// The least claim, if any bound applies.

@@ -171,13 +171,18 @@ impl Evidence {
         }
         let claim = |(bound, formula): &(BoundKind, Formula)| {
             let share = delta * stake(*bound) / stakes / candidates as f64;
-            let (worked, detail) = formula(share)?;
+            let Worked {
+                bound: worked,
+                margin,
+                detail,
+            } = formula(share)?;
             Ok(Claim {
                 bound: *bound,
                 value: worked.total(),
                 terms: worked.terms().to_vec(),
                 delta: share,
                 derived_here: worked.is_derived_here(),
+                margin,
                 detail,
             })
         };
@@ -240,7 +245,7 @@ impl Evidence {
             let bound = own.bound(&self.observed, delta)?;
             let terms = bound.terms().iter().map(ToString::to_string);
             let detail = Vec::from_iter(terms).join(" + ");
-            Ok((bound, detail))
+            Ok(Worked::new(bound, detail))
         }))
     }
 
@@ -250,6 +255,6 @@ impl Evidence {
             samples: self.observed.rows as u64,
             delta,
         };
-        Ok((inputs.bound()?, "exact binomial tail".to_owned()))
+        Ok(Worked::new(inputs.bound()?, "exact binomial tail"))
     }
 }

@@ -133,7 +133,7 @@ impl HeadEvidence {
             }
         }
         let detail = format!("noise {noise:.2e}, one of {}", grid.len());
-        Ok((at(noise, 1)?, detail))
+        Ok(Worked::new(at(noise, 1)?, detail))
     }
 
     fn at_best_margin(
@@ -143,9 +143,15 @@ impl HeadEvidence {
         bound: impl FnMut(MarginTrial) -> genboost_theory::Result<Bound>,
     ) -> Result<Worked> {
         let grid = grid(norm)?;
-        let best = best_margin(&self.margins, &grid, delta, bound)?;
-        let detail = format!("margin {:.2e}, one of {}", best.candidate, grid.len());
-        Ok((best.bound, detail))
+        // Past the rows' margins a bound only tends to 1, which would hide by how much it is
+        // vacuous. The points that are left out keep their shares of `delta`.
+        let largest = self.margins.quantile(1.0)?;
+        let tried = grid
+            .len()
+            .min(1 + grid.partition_point(|&margin| margin < largest));
+        let share = delta * tried as f64 / grid.len() as f64;
+        let best = best_margin(&self.margins, &grid[..tried], share, bound)?;
+        Ok(Worked::at_margin(best, grid.len()))
     }
 
     /// The root mean square over the rows.

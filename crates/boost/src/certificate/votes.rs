@@ -156,13 +156,13 @@ impl VoteEvidence {
     pub(super) fn first_order(&self, delta: f64) -> Result<Worked> {
         let inputs = self.pac_bayes(1, delta)?;
         let detail = format!("a random voter errs on {:.4}", inputs.loss);
-        Ok((inputs.first_order_vote()?, detail))
+        Ok(Worked::new(inputs.first_order_vote()?, detail))
     }
 
     pub(super) fn tandem(&self, delta: f64) -> Result<Worked> {
         let inputs = self.pac_bayes(2, delta)?;
         let detail = format!("two random voters both err on {:.4}", inputs.loss);
-        Ok((inputs.tandem_vote()?, detail))
+        Ok(Worked::new(inputs.tandem_vote()?, detail))
     }
 
     pub(super) fn dirichlet(&self, delta: f64) -> Result<Worked> {
@@ -216,7 +216,6 @@ impl VoteEvidence {
         let (low, high, points) = MARGINS;
         let grid = geometric_grid(low, high, points)?;
         let best = best_margin(&self.margins, &grid, delta, bound)?;
-        let detail = format!("margin {:.3}, one of {points}", best.candidate);
-        Ok((best.bound, detail))
+        Ok(Worked::at_margin(best, points))
     }
 }
