@@ -24,6 +24,7 @@ use crate::resume::continued;
 use crate::round::Round;
 use crate::settings::{BlockKind, FirstBlock, Update};
 use crate::shape::Shape;
+use crate::snapshot::Snapshot;
 use crate::target::{Target, Task};
 use crate::training::Training;
 
@@ -54,6 +55,8 @@ pub struct Boosting {
     validation: Option<Rows>,
     /// The training rows' scores after the last round. A resumed fit works them out when it needs them.
     scores: Option<Array2<f32>>,
+    /// Where an interrupted fit stood in a round that is still to come.
+    snapshot: Option<Snapshot>,
     resampled: bool,
     deadline: Option<Instant>,
     /// Set by a round that failed or was cut short.
@@ -124,6 +127,7 @@ impl Booster {
             plan,
             model,
             scores: None,
+            snapshot: (training.snapshot).filter(|snapshot| snapshot.settings == self.settings),
             resampled: training.resampled,
             deadline: training.deadline,
             ended: false,
@@ -218,6 +222,7 @@ impl Boosting {
             plan: &self.plan,
             target: &self.train.target,
             rows: &rows,
+            snapshot: self.snapshot.take_if(|snapshot| snapshot.round == number),
             resampled: self.resampled,
             // Two samples and the normalising rows, and then the caller's sample through every stage.
             deadline: (self.deadline).map(|end| Deadline::new(end, (3 + 2 * number) * SAMPLE_ROWS)),

@@ -6,7 +6,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::error::{Error, Result};
 pub use crate::loss::Objective;
@@ -86,6 +86,26 @@ pub trait Trainer {
 
     /// Writes the current weights into copies of the problem's stages and head.
     fn store(&self, stages: &mut [Stage], head: &mut Head) -> Result<()>;
+
+    /// All that its steps have changed, if it can tell. Otherwise a round cannot be taken up part way.
+    fn state(&self) -> Result<Option<TrainerState>> {
+        Ok(None)
+    }
+
+    /// Takes on the state of a trainer of the same problem. Gives `false`, and stays as it is,
+    /// if it cannot.
+    fn restore(&mut self, _state: &TrainerState) -> Result<bool> {
+        Ok(false)
+    }
+}
+
+/// A trainer's weights, running statistics and moments.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TrainerState {
+    /// The steps taken.
+    pub steps: u64,
+    /// In an order of the engine's own.
+    pub arrays: Vec<Array1<f32>>,
 }
 
 /// The weights to train, at their starting values, and what they should minimise.

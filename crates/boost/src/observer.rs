@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::model::Model;
+use crate::snapshot::Snapshot;
 
 /// How far a fit has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +24,15 @@ pub trait Observer {
     fn progress(&mut self, _progress: Progress) -> ControlFlow<()> {
         ControlFlow::Continue(())
     }
+
+    /// Asked between the epochs of an exact greedy or end-to-end round. After `true`, an engine
+    /// that can [tell its state](crate::engine::Trainer::state) gives it to [`Self::snapshot`].
+    fn wants_snapshot(&mut self) -> bool {
+        false
+    }
+
+    /// Takes the snapshot that it asked for.
+    fn snapshot(&mut self, _snapshot: Snapshot) {}
 
     /// Called after each round, with the model so far.
     fn round_finished(&mut self, _model: &Model) -> ControlFlow<()> {

@@ -68,34 +68,48 @@ const LEAST_RATE_CHANGE: f64 = 1e-8;
 /// steps without reporting back, and still follow the step-by-step schedule exactly.
 pub(crate) struct Rates {
     schedule: Schedule,
-    rate: f64,
     total_steps: usize,
-    steps_done: usize,
-    lowest_loss: f64,
-    stalled_steps: usize,
+    pub(crate) reached: Reached,
+}
+
+/// What the steps so far have made of a schedule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Reached {
+    pub(crate) rate: f64,
+    pub(crate) steps_done: usize,
+    pub(crate) lowest_loss: f64,
+    pub(crate) stalled_steps: usize,
 }
 
 impl Rates {
     pub(crate) fn new(schedule: Schedule, rate: f64, total_steps: usize) -> Self {
         Self {
             schedule,
-            rate,
             total_steps,
-            steps_done: 0,
-            lowest_loss: f64::INFINITY,
-            stalled_steps: 0,
+            reached: Reached {
+                rate,
+                steps_done: 0,
+                lowest_loss: f64::INFINITY,
+                stalled_steps: 0,
+            },
         }
     }
 
     /// The rates of the next steps: at least one, and at most `most`.
     pub(crate) fn ahead(&self, most: usize) -> Vec<f32> {
+        let Reached {
+            rate,
+            steps_done,
+            stalled_steps,
+            ..
+        } = self.reached;
         match self.schedule {
-            Schedule::Constant => vec![self.rate as f32; most],
+            Schedule::Constant => vec![rate as f32; most],
             Schedule::Plateau { patience } => {
-                let certain = (patience - self.stalled_steps).saturating_add(1);
-                vec![self.rate as f32; most.min(certain)]
+                let certain = patience.saturating_sub(stalled_steps).saturating_add(1);
+                vec![rate as f32; most.min(certain)]
             }
-            Schedule::Cosine { warmup } => (self.steps_done..self.steps_done + most)
+            Schedule::Cosine { warmup } => (steps_done..steps_done + most)
                 .map(|step| {
                     let time = (step as f64 + 0.5) / self.total_steps as f64;
                     let factor = if time < warmup {
@@ -103,33 +117,34 @@ impl Rates {
                     } else {
                         0.5 + 0.5 * (PI * (time - warmup) / (1.0 - warmup)).cos()
                     };
-                    (self.rate * factor) as f32
+                    (rate * factor) as f32
                 })
                 .collect(),
         }
     }
 
     pub(crate) fn record(&mut self, losses: &[f32]) {
-        self.steps_done += losses.len();
+        let reached = &mut self.reached;
+        reached.steps_done += losses.len();
         let Schedule::Plateau { patience } = self.schedule else {
             return;
         };
         for loss in losses.iter().copied().map(f64::from) {
-            self.stalled_steps += 1;
-            if loss < self.lowest_loss * (1.0 - PLATEAU_THRESHOLD) {
-                self.lowest_loss = loss;
-                self.stalled_steps = 0;
-            } else if self.stalled_steps > patience {
-                self.stalled_steps = 0;
-                if self.rate / 2.0 > LEAST_RATE_CHANGE {
-                    self.rate /= 2.0;
+            reached.stalled_steps += 1;
+            if loss < reached.lowest_loss * (1.0 - PLATEAU_THRESHOLD) {
+                reached.lowest_loss = loss;
+                reached.stalled_steps = 0;
+            } else if reached.stalled_steps > patience {
+                reached.stalled_steps = 0;
+                if reached.rate / 2.0 > LEAST_RATE_CHANGE {
+                    reached.rate /= 2.0;
                 }
             }
         }
     }
 
     pub(crate) fn share_done(&self) -> f64 {
-        self.steps_done as f64 / self.total_steps as f64
+        self.reached.steps_done as f64 / self.total_steps as f64
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::Instant;
 use crate::examples::Examples;
 use crate::model::Model;
 use crate::observer::Observer;
+use crate::snapshot::Snapshot;
 
 /// The rows of one fit, and how it is run.
 #[must_use]
@@ -14,6 +15,7 @@ pub struct Training<'a> {
     pub(crate) observer: Option<&'a mut dyn Observer>,
     pub(crate) memory: u64,
     pub(crate) earlier: Option<Model>,
+    pub(crate) snapshot: Option<Snapshot>,
     pub(crate) resampled: bool,
     pub(crate) deadline: Option<Instant>,
 }
@@ -27,6 +29,7 @@ impl<'a> Training<'a> {
             observer: None,
             memory: u64::MAX,
             earlier: None,
+            snapshot: None,
             resampled: false,
             deadline: None,
         }
@@ -62,6 +65,14 @@ impl<'a> Training<'a> {
     /// settings but for their number of rounds. The result is that of an unbroken fit.
     pub fn resume(mut self, model: Model) -> Self {
         self.earlier = Some(model);
+        self
+    }
+
+    /// Goes on from `snapshot` when its round comes, with the result of an unbroken fit. It must
+    /// come from the same rows. With other settings, or an engine that cannot take it, the round
+    /// starts afresh.
+    pub fn resume_round(mut self, snapshot: Snapshot) -> Self {
+        self.snapshot = Some(snapshot);
         self
     }
 

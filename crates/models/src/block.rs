@@ -114,6 +114,16 @@ impl TorchBlock {
         }
     }
 
+    /// What training changes besides the parameters. A module may draw from libtorch's own
+    /// generator, so that is unknown.
+    pub(crate) fn statistics(&self) -> Option<Vec<&Tensor>> {
+        match self {
+            Self::Dense(..) => Some(Vec::new()),
+            Self::Conv(conv, _) => Some(conv.statistics().into()),
+            Self::Module(_) => None,
+        }
+    }
+
     pub(crate) fn store(&self, block: &mut Block) -> Result<()> {
         match (self, block) {
             (Self::Dense(linear, _), Block::Dense(dense)) => {

@@ -55,6 +55,10 @@ impl TorchConv {
         [&self.weight, &self.scale, &self.shift]
     }
 
+    pub(crate) fn statistics(&self) -> [&Tensor; 2] {
+        [&self.mean, &self.variance]
+    }
+
     pub(crate) fn store(&self, conv: &mut Conv) -> Result<()> {
         download_into(&self.weight, &mut conv.weight)?;
         download_into(&self.scale, &mut conv.scale)?;

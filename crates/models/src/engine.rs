@@ -11,7 +11,7 @@ use crate::batch::Batch;
 use crate::block::TorchHead;
 use crate::conv::cpu_has_bf16;
 use crate::cuda::{self, Card};
-use crate::device::{Device, DeviceError};
+use crate::device::{Device, DeviceError, try_a_kernel};
 use crate::gathered::Gathered;
 use crate::module::Built;
 use crate::stage::TorchStage;
@@ -46,6 +46,7 @@ impl TorchEngine {
             Device::Cuda(index) => {
                 cuda::make_exact();
                 let card = Card::describe(index).ok_or(DeviceError::Unusable(index))?;
+                try_a_kernel(index)?;
                 card.has_bf16
             }
             _ => cpu_has_bf16(),

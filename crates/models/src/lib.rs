@@ -36,7 +36,7 @@ mod stage;
 mod tensors;
 mod trainer;
 
-pub use device::{Device, DeviceError};
+pub use device::{Device, DeviceError, require_cuda_build};
 pub use engine::TorchEngine;
 pub use module::TorchModule;
 /// The versions of ndarray and tch that this crate takes.

@@ -1,7 +1,7 @@
-//! libtorch's optimisers, over parameters that lie side by side in one tensor.
+//! The optimisers, over parameters that lie side by side in one tensor.
 //!
-//! They launch several kernels for each tensor, and at a small batch a GPU's step costs about as
-//! much as its launches.
+//! libtorch's launch several kernels for each tensor, and at a small batch a GPU's step costs about
+//! as much as its launches.
 
 use genboost_boost::Optimizer;
 use tch::{COptimizer, Kind, Tensor};
@@ -11,21 +11,30 @@ use crate::tensors::{Result, unsupported};
 const ADAM_EPSILON: f64 = 1e-8;
 
 /// Weight decay is applied here, because libtorch's covers a whole tensor.
-enum Decay {
-    /// SGD adds `weights` times `factor` to their `gradients`.
-    InGradient { gradients: Tensor, factor: Tensor },
-    /// AdamW shrinks the weights by this share, times the rate.
-    Decoupled(f64),
+enum Rule {
+    /// Written out, as libtorch's keeps its velocity to itself. The last three hold one number
+    /// each, since tch's sums take no factor.
+    Sgd {
+        velocity: Tensor,
+        momentum: Tensor,
+        decay: Tensor,
+        /// Minus `rate`.
+        descent: Tensor,
+        rate: f64,
+    },
+    /// The weights shrink by `decay` times the rate.
+    AdamW { optimizer: COptimizer, decay: f64 },
 }
 
 pub(crate) struct FlatOptimizer {
-    optimizer: COptimizer,
     parameters: Vec<Tensor>,
-    /// Those of all parameters, where `optimizer` reads them.
+    /// Those of all parameters.
+    values: Tensor,
     gradients: Tensor,
-    /// The part of the parameters that decays.
+    /// The part of the values that decays, and of the gradients.
     weights: Tensor,
-    decay: Decay,
+    weight_gradients: Tensor,
+    rule: Rule,
 }
 
 impl FlatOptimizer {
@@ -48,33 +57,36 @@ impl FlatOptimizer {
             parameter.f_set_data(&part.f_view_as(parameter)?)?;
             let _ = parameter.f_set_requires_grad(true)?;
         }
-        let weights = all.f_narrow(0, 0, decayed)?.f_detach()?;
+        let values = all.f_detach()?;
 
         // tch cannot assign a gradient, so a backward pass makes one to write into.
         let all = all.f_set_requires_grad(true)?;
         tch::with_grad(|| all.f_sum(Kind::Float)?.f_backward())?;
         let gradients = all.f_grad()?;
-        let (mut optimizer, decay) = match rule {
-            Optimizer::Sgd { momentum } => (
-                COptimizer::sgd(0.0, momentum, 0.0, 0.0, false)?,
-                Decay::InGradient {
-                    gradients: gradients.f_narrow(0, 0, decayed)?,
-                    factor: Tensor::f_full([1], weight_decay, (Kind::Float, all.device()))?,
-                },
-            ),
-            Optimizer::AdamW { beta1, beta2 } => (
-                COptimizer::adamw(0.0, beta1, beta2, 0.0, ADAM_EPSILON, false)?,
-                Decay::Decoupled(weight_decay),
-            ),
+        let number = |value: f64| Tensor::f_full([1], value, (Kind::Float, all.device()));
+        let rule = match rule {
+            Optimizer::Sgd { momentum } => Rule::Sgd {
+                velocity: values.f_zeros_like()?,
+                momentum: number(momentum)?,
+                decay: number(weight_decay)?,
+                descent: number(0.0)?,
+                rate: 0.0,
+            },
+            Optimizer::AdamW { beta1, beta2 } => {
+                let mut optimizer = COptimizer::adamw(0.0, beta1, beta2, 0.0, ADAM_EPSILON, false)?;
+                optimizer.add_parameters(&all, 0)?;
+                let decay = weight_decay;
+                Rule::AdamW { optimizer, decay }
+            }
             _ => return Err(unsupported("this optimiser")),
         };
-        optimizer.add_parameters(&all, 0)?;
         Ok(Self {
-            optimizer,
             parameters,
+            weights: values.f_narrow(0, 0, decayed)?,
+            weight_gradients: gradients.f_narrow(0, 0, decayed)?,
+            values,
             gradients,
-            weights,
-            decay,
+            rule,
         })
     }
 
@@ -82,14 +94,36 @@ impl FlatOptimizer {
     pub(crate) fn step(&mut self, loss: &Tensor, rate: f64) -> Result<()> {
         let gradients = Tensor::f_run_backward(&[loss], &self.parameters, false, false)?;
         let _ = Tensor::f_cat_out(&self.gradients, &flattened(&gradients)?, 0)?;
-        let _ = match &mut self.decay {
-            Decay::InGradient { gradients, factor } => {
-                gradients.f_addcmul_(&self.weights, factor)?
+        match &mut self.rule {
+            Rule::Sgd {
+                velocity,
+                momentum,
+                decay,
+                descent,
+                rate: last_rate,
+            } => {
+                if std::mem::replace(last_rate, rate) != rate {
+                    let _ = descent.f_fill_(-rate)?;
+                }
+                let _ = self.weight_gradients.f_addcmul_(&self.weights, decay)?;
+                let _ = self.gradients.f_addcmul_out(velocity, velocity, momentum)?;
+                let _ = self.values.f_addcmul_(velocity, descent)?;
             }
-            Decay::Decoupled(share) => self.weights.f_mul_scalar_(1.0 - rate * *share)?,
-        };
-        self.optimizer.set_learning_rate(rate)?;
-        Ok(self.optimizer.step()?)
+            Rule::AdamW { optimizer, decay } => {
+                let _ = self.weights.f_mul_scalar_(1.0 - rate * *decay)?;
+                optimizer.set_learning_rate(rate)?;
+                optimizer.step()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// All that a step changes, unless libtorch holds some of it.
+    pub(crate) fn state(&self) -> Option<[&Tensor; 2]> {
+        match &self.rule {
+            Rule::Sgd { velocity, .. } => Some([&self.values, velocity]),
+            Rule::AdamW { .. } => None,
+        }
     }
 }
 

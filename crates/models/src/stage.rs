@@ -142,11 +142,13 @@ impl TorchStage {
         Ok(())
     }
 
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = &TorchBlock> {
+        self.branches.iter().map(|branch| &branch.block)
+    }
+
     /// The parameters that weight decay applies to.
     pub(crate) fn weights(&self) -> impl Iterator<Item = &Tensor> {
-        self.branches
-            .iter()
-            .flat_map(|branch| branch.block.parameters())
+        self.blocks().flat_map(TorchBlock::parameters)
     }
 
     pub(crate) fn alphas(&self) -> impl Iterator<Item = &Tensor> {

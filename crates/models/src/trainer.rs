@@ -3,7 +3,7 @@
 //! Labels and row numbers go to the device once for a whole run of steps, and the losses come
 //! back once at its end, so no step waits for the host.
 
-use genboost_boost::engine::{Objective, Problem, Steps, Trainer};
+use genboost_boost::engine::{Objective, Problem, Steps, Trainer, TrainerState};
 use genboost_boost::network::{Head, Stage};
 use ndarray::{Array1, ArrayView1};
 use tch::{Device, Kind, Tensor};
@@ -14,7 +14,7 @@ use crate::gathered::Gathered;
 use crate::loss::BatchLoss;
 use crate::optimizer::FlatOptimizer;
 use crate::stage::TorchStage;
-use crate::tensors::{Result, download_into, indices, upload};
+use crate::tensors::{Failure, Result, download_into, indices, upload};
 
 pub(crate) struct TorchTrainer {
     device: Device,
@@ -106,6 +106,15 @@ impl TorchTrainer {
         Ok(on_host.to_vec())
     }
 
+    /// Every tensor that a step changes, if all are known.
+    fn changing(&self) -> Option<Vec<&Tensor>> {
+        let mut tensors = Vec::from(self.optimizer.state()?);
+        for block in self.stages.iter().flat_map(TorchStage::blocks) {
+            tensors.extend(block.statistics()?);
+        }
+        Some(tensors)
+    }
+
     /// The forward pass of a step, with each row's dropout masks at its offset.
     fn scores<'a>(&'a self, mut batch: Batch<'a>, offsets: &'a Tensor) -> Result<Tensor> {
         batch.training_step = Some(self.steps_taken);
@@ -128,5 +137,36 @@ impl Trainer for TorchTrainer {
             trained.store(stage)?;
         }
         Ok(self.head.store(head)?)
+    }
+
+    fn state(&self) -> genboost_boost::Result<Option<TrainerState>> {
+        let Some(tensors) = self.changing() else {
+            return Ok(None);
+        };
+        let mut arrays = Vec::new();
+        for tensor in tensors {
+            let mut array = Array1::zeros(tensor.numel());
+            download_into(tensor, &mut array)?;
+            arrays.push(array);
+        }
+        let steps = self.steps_taken;
+        Ok(Some(TrainerState { steps, arrays }))
+    }
+
+    fn restore(&mut self, state: &TrainerState) -> genboost_boost::Result<bool> {
+        let lengths = state.arrays.iter().map(Array1::len);
+        let fits = |tensors: &Vec<&Tensor>| tensors.iter().map(|one| one.numel()).eq(lengths);
+        let Some(tensors) = self.changing().filter(fits) else {
+            return Ok(false);
+        };
+        for (tensor, array) in tensors.into_iter().zip(&state.arrays) {
+            let values = upload(array.view(), self.device)?;
+            tensor
+                .shallow_clone()
+                .f_copy_(&values)
+                .map_err(Failure::from)?;
+        }
+        self.steps_taken = state.steps;
+        Ok(true)
     }
 }

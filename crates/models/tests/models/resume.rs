@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use genboost_boost::{
-    Archive, Booster, Method, Model, Observer, Progress, Result, Settings, Training, Update,
+    Archive, Booster, Method, Model, Observer, Progress, Result, Schedule, Settings, Snapshot,
+    Training, Update,
 };
 
 use crate::common::{Data, assert_fails, small, small_conv, torch};
@@ -62,6 +63,54 @@ fn a_resumed_fit_equals_an_unbroken_one() {
             let resumed = resume(&data, &settings, &earlier).unwrap();
             assert!(archive(&resumed) == archive(&unbroken), "{settings:?}");
         }
+    }
+}
+
+/// Keeps a snapshot of every epoch, as it would be read from a file.
+#[derive(Default)]
+struct Snapshots(Vec<Snapshot>);
+
+impl Observer for Snapshots {
+    fn wants_snapshot(&mut self) -> bool {
+        true
+    }
+
+    fn snapshot(&mut self, snapshot: Snapshot) {
+        let mut archive = Archive::default();
+        snapshot.store(&mut archive, "round").unwrap();
+        self.0.push(Snapshot::restore(&archive, "round").unwrap());
+    }
+}
+
+#[test]
+fn a_round_goes_on_from_a_snapshot_as_if_unbroken() {
+    let mut dropping = small(Method::Dense);
+    (dropping.dropout, dropping.schedule) = (0.2, Schedule::Plateau { patience: 2 });
+    let mut cosine = small(Method::EndToEnd);
+    cosine.schedule = Schedule::Cosine { warmup: 0.1 };
+    for (data, settings) in [
+        (Data::new(200, 1), dropping),
+        (Data::new(200, 1), cosine),
+        (Data::strokes(30, 1), small_conv(Method::Dense)),
+    ] {
+        let fit = |settings: &Settings, from: Option<&Snapshot>| {
+            let mut taken = Snapshots::default();
+            let mut training = Training::new(data.examples()).observer(&mut taken);
+            if let Some(snapshot) = from {
+                training = training.resume_round(snapshot.clone());
+            }
+            let booster = Booster::new(settings.clone(), Arc::new(torch())).unwrap();
+            (archive(&booster.train(training).unwrap()), taken.0)
+        };
+        let (unbroken, all) = fit(&settings, None);
+        let late = &all[all.len() - 3];
+        let (resumed, taken) = fit(&settings, Some(late));
+        assert!(resumed == unbroken, "{settings:?}");
+        assert_eq!(taken.len(), all.len() - late.epochs());
+
+        let mut other = settings.clone();
+        other.learning_rate /= 2.0;
+        assert!(fit(&other, Some(late)) == fit(&other, None));
     }
 }
 
