@@ -25,9 +25,18 @@ pub struct Draft {
 
 /// The folder of the entry `name`, which `fill` makes first unless it is whole.
 pub fn ensure(name: &str, fill: impl FnOnce(&Draft) -> Result<()>) -> Result<PathBuf> {
+    ensure_that(name, |_| true, fill)
+}
+
+/// As [`ensure`], but a whole entry is also replaced unless it `suits`.
+pub fn ensure_that(
+    name: &str,
+    suits: impl Fn(&Path) -> bool,
+    fill: impl FnOnce(&Draft) -> Result<()>,
+) -> Result<PathBuf> {
     let root = root()?;
     let entry = root.join(name);
-    if is_whole(&entry) {
+    if is_whole(&entry) && suits(&entry) {
         return Ok(entry);
     }
     let unwritable = || {
@@ -37,10 +46,10 @@ pub fn ensure(name: &str, fill: impl FnOnce(&Draft) -> Result<()>) -> Result<Pat
         )
     };
     let lock = lock(&root, name).with_context(unwritable)?;
-    if is_whole(&entry) {
+    if is_whole(&entry) && suits(&entry) {
         return Ok(entry);
     }
-    if entry.exists() {
+    if entry.exists() && !is_whole(&entry) {
         eprintln!("{} is incomplete, and will be replaced", entry.display());
     }
 

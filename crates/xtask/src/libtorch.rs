@@ -37,7 +37,7 @@ impl Libtorch {
                 }
             }
             None => Self {
-                folder: wheels::torch()?.join("torch"),
+                folder: wheels::torch(None)?.join("torch"),
                 is_users: false,
             },
         };
@@ -64,7 +64,7 @@ impl Libtorch {
 }
 
 /// `LIBTORCH`, unless it is only the default that cargo took from `.cargo/config.toml`.
-fn users_folder(root: &Path) -> Result<Option<PathBuf>> {
+pub fn users_folder(root: &Path) -> Result<Option<PathBuf>> {
     let Some(folder) = variable("LIBTORCH").map(PathBuf::from) else {
         return Ok(None);
     };

@@ -5,6 +5,7 @@ mod commands;
 mod interpreter;
 mod libtorch;
 mod support;
+mod torch_wheel;
 mod wheels;
 mod workspace;
 
@@ -22,7 +23,7 @@ Commands, each of which first sets up what is missing:
   bench [NAME] [ARGS]    Time genboost beside its peers (see docs/performance.md)
   install --root DIR     Put release builds of the programs in DIR/bin
   python SCRIPT [ARGS]   Run a Python script that imports torch, numpy or xgboost
-  setup                  Only set up libtorch and XGBoost
+  setup [--torch WHEEL]  Only set up libtorch and XGBoost. WHEEL is cpu, cu126, cu128 or cu130
 
 Environment:
   LIBTORCH            A libtorch to use instead of installing one
@@ -45,7 +46,7 @@ fn main() -> ExitCode {
         (_, [flag]) if flag == "--help" || flag == "-h" => return help(),
         (Some("install"), _) => commands::install::run(args),
         (Some("python"), [_, ..]) => commands::python::run(args),
-        (Some("setup"), []) => commands::setup::run(),
+        (Some("setup"), _) => commands::setup::run(args),
         _ => return misuse(),
     };
     match outcome {

@@ -1,6 +1,7 @@
 //! Small steps with processes and files that several commands take.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -12,6 +13,20 @@ use anyhow::{Context, Result, ensure};
 /// An environment variable, where empty counts as unset.
 pub fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// The value of `flag`, if `args` are that option and nothing else.
+pub fn only_option<'a>(args: &'a [OsString], flag: &str) -> Option<&'a OsStr> {
+    let value = match args {
+        [first, value] if first == flag => value,
+        [joined] => OsStr::from_bytes(
+            joined
+                .as_bytes()
+                .strip_prefix(format!("{flag}=").as_bytes())?,
+        ),
+        _ => return None,
+    };
+    (!value.is_empty()).then_some(value)
 }
 
 pub fn run(command: &mut Command) -> Result<()> {

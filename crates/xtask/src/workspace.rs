@@ -62,8 +62,7 @@ impl Workspace {
 
     /// As [`Self::prepare`], for a caller that reports on XGBoost itself.
     pub fn prepare_silently() -> Result<Self> {
-        let package = variable("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
-        let root = Path::new(&package).join("../..").canonicalize()?;
+        let root = checkout()?;
         let workspace = Self {
             libtorch: Libtorch::prepare(&root)?,
             xgboost: xgboost(),
@@ -120,6 +119,11 @@ impl Workspace {
             .args(["build", "--workspace", "--bin", name, "--release", features]))?;
         Ok(target.join("release").join(name))
     }
+}
+
+pub fn checkout() -> Result<PathBuf> {
+    let package = variable("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
+    Ok(Path::new(&package).join("../..").canonicalize()?)
 }
 
 fn xgboost() -> Result<PathBuf> {

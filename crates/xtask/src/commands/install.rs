@@ -1,13 +1,12 @@
 //! `cargo xtask install --root DIR`
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::support::{link, replace};
+use crate::support::{link, only_option, replace};
 use crate::wheels::xgboost_file_name;
 use crate::workspace::{Program, Workspace};
 
@@ -19,7 +18,9 @@ const PROGRAMS: [(Program, &str); 3] = [
 ];
 
 pub fn run(args: &[OsString]) -> Result<()> {
-    let root = root(args).context("usage: cargo xtask install --root DIR")?;
+    let root = only_option(args, "--root")
+        .map(Path::new)
+        .context("usage: cargo xtask install --root DIR")?;
     // Fails before the long build, not after it.
     for folder in ["bin", "lib/genboost"].map(|folder| root.join(folder)) {
         fs::create_dir_all(&folder)
@@ -40,13 +41,4 @@ pub fn run(args: &[OsString]) -> Result<()> {
         )?;
     }
     Ok(())
-}
-
-fn root(args: &[OsString]) -> Option<&Path> {
-    let root = match args {
-        [flag, root] if flag == "--root" => root,
-        [joined] => OsStr::from_bytes(joined.as_bytes().strip_prefix(b"--root=")?),
-        _ => return None,
-    };
-    (!root.is_empty()).then(|| Path::new(root))
 }

@@ -11,7 +11,7 @@ use crate::support::{hand_over, variable};
 use crate::{interpreter, wheels};
 
 pub fn run(args: &[OsString]) -> Result<()> {
-    let torch = wheels::torch()?;
+    let torch = wheels::torch(None)?;
     let wanted = built_for(&torch).map_or(interpreter::SUPPORTED, |minor| minor..=minor);
     let python = interpreter::find(wanted).with_context(|| {
         format!(

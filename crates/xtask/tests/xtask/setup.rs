@@ -17,17 +17,41 @@ fn installs_once_and_links_the_checkout() {
 }
 
 #[test]
-fn the_cpu_index_is_only_for_a_machine_that_is_online_and_has_no_gpu() {
-    for (name, value, tries) in [
-        ("GENBOOST_OFFLINE", "", 1),
-        ("GENBOOST_OFFLINE", "1", 0),
-        ("MOCK_GPU", "1", 0),
+fn the_wheel_suits_the_oldest_card_and_the_driver() {
+    for (name, value, wheel) in [
+        ("GENBOOST_OFFLINE", "", "cpu"),
+        ("GENBOOST_OFFLINE", "1", "cu130"),
+        ("MOCK_GPU", "9.0, 580.65.06", "cu130"),
+        ("MOCK_GPU", "9.0, 580.65.06\n7.0, 580.65.06", "cu126"),
+        ("MOCK_GPU", "8.0, 535.104.05", "cu126"),
+        ("MOCK_GPU", "12.0, 570.86.10", "cu128"),
     ] {
         let sandbox = Sandbox::new();
-        finish(sandbox.xtask(&["setup"]).env(name, value), 0);
-        assert_eq!(sandbox.calls("--index-url").len(), tries, "{name}={value}");
+        let words = format!("(the wheel {wheel})");
+        assert_says(sandbox.xtask(&["setup"]).env(name, value), 0, &words);
         assert_eq!(sandbox.calls("torch==2.11.0").len(), 1);
     }
+}
+
+#[test]
+fn a_chosen_wheel_replaces_another_and_then_stays() {
+    let sandbox = Sandbox::new();
+    assert_says(&mut sandbox.xtask(&["setup"]), 0, "(the wheel cpu)");
+    let choose = |wheel| sandbox.xtask(&["setup", "--torch", wheel]);
+    assert_says(
+        choose("cu126").env("MOCK_FAIL_ON", "cu126"),
+        1,
+        "cannot install",
+    );
+    assert_says(choose("cu126").env("GENBOOST_OFFLINE", "1"), 1, "forbids");
+    assert_says(&mut choose("cuda"), 1, "cpu, cu126, cu128, cu130");
+    assert_says(&mut sandbox.xtask(&["setup"]), 0, "(the wheel cpu)");
+
+    assert_says(&mut choose("cu130"), 0, "cannot use a V100");
+    for mut command in [choose("cu126"), choose("cu126"), sandbox.xtask(&["setup"])] {
+        assert_says(&mut command, 0, "(the wheel cu126)");
+    }
+    assert_eq!(sandbox.calls("torch==").len(), 4);
 }
 
 #[test]
