@@ -103,9 +103,12 @@ pub enum Place {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "With --on slurm")]
 pub struct SlurmOptions {
-    /// The partition of every job
+    /// The partition of every job; with --gpus, of those that get a GPU
     #[arg(long, value_name = "NAME")]
     pub partition: Option<String>,
+    /// With --gpus, the partition of the jobs that need none [default: the cluster's]
+    #[arg(long, value_name = "NAME", requires = "gpus")]
+    pub cpu_partition: Option<String>,
     /// The time limit of each job, as sbatch takes it: minutes, H:M:S or D-H
     #[arg(long, value_name = "LIMIT")]
     pub time: Option<String>,

@@ -6,7 +6,7 @@ use genboost_data::{Benchmark, Error, Rows, Sample, Scaling, Store};
 use crate::data_command::download_display;
 use crate::study::layout::LAYOUT;
 use crate::study::manifest::{Counts, Source};
-use crate::study::run::{Learner, Run, Stage};
+use crate::study::run::{Learner, Run, Stage, written_scaling};
 
 /// The share of the training rows that a search run is scored on.
 pub const HOLD_OUT: f64 = 0.2;
@@ -93,8 +93,7 @@ pub fn prepare(run: &Run) -> Result<Prepared> {
     let scaling = match run.learner {
         Learner::Tuned if LAYOUT.datasets[benchmark.name()].conv => Scaling::Pixels,
         Learner::Tuned => Scaling::Identity,
-        _ if run.standardizes() => Scaling::Standard,
-        _ => benchmark.scaling(),
+        _ => written_scaling(&run.settings)?.unwrap_or(benchmark.scaling()),
     };
     let scaler = scaling.fit(trained.features())?;
     let scale = |rows: Rows| {

@@ -114,9 +114,11 @@ pub fn cost(run: &Run, resources: &Resources) -> Cost {
     let speed = Speed::of(resources, shape);
     let fit = match Recipe::read(run.learner, &run.settings, run.seed) {
         Ok(Recipe::Boost(settings)) => networks(&settings, settings.method, shape, speed),
-        Ok(Recipe::AdaBoost(members)) => {
-            networks(&members.settings, Method::Additive, shape, speed)
-        }
+        // Its members keep no features.
+        Ok(Recipe::AdaBoost(members)) => Cost {
+            bytes: 4.0 * VALUE_BYTES * shape.rows * shape.features,
+            ..networks(&members.settings, Method::Additive, shape, speed)
+        },
         Ok(Recipe::Tuned(tuned)) => {
             let settings = typical_of_tuned(&tuned, shape);
             networks(&settings, settings.method, shape, speed)
@@ -217,17 +219,16 @@ fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> V
 fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> Cost {
     let blocks = blocks(settings, method, shape, speed);
     let per_row: f64 = blocks.iter().map(|block| block.seconds).sum();
-    let frozen = blocks.iter().rev().skip(1).map(|block| block.values);
+    // The gradient update freezes its block before it trains the head, so the last layer is kept too.
+    let is_gradient = settings.update == Update::Gradient;
+    let frozen = blocks.iter().rev().skip(usize::from(!is_gradient));
+    let frozen = frozen.map(|block| block.values);
     let kept = match method {
-        Method::Dense | Method::Hybrid => frozen.sum(),
+        Method::Dense | Method::DenseSum | Method::DenseConcat | Method::Hybrid => frozen.sum(),
         Method::EndToEnd => 0.0,
         _ => frozen.take(2).sum(),
     };
-    let passes = if settings.update == Update::Gradient {
-        1.5
-    } else {
-        1.0
-    };
+    let passes = if is_gradient { 1.5 } else { 1.0 };
     Cost {
         seconds: per_row
             * (shape.rows * (settings.epochs as f64 * passes + 1.0) + shape.scored_rows / 3.0),

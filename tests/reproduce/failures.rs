@@ -178,4 +178,36 @@ mod kills {
         let scores = |sandbox: &Sandbox| sandbox.records().pop_first().unwrap().1["scores"].take();
         assert_eq!(scores(&sandbox), scores(&unbroken));
     }
+
+    #[test]
+    fn on_libtorch_a_killed_run_resumes_within_its_round() {
+        let long = TINY.replace("train_rows = 300", "train_rows = 5000")
+            + "[[settings]]\nmethods = ['end-to-end']\nrounds = 5\nwidth = 32\nepochs = 250";
+        let flags = "--method end-to-end --engine torch --threads 1";
+        let sandbox = Sandbox::with_experiment(&long);
+        let snapshot = || {
+            let files = std::fs::read_dir(sandbox.path("out/scratch/checkpoints")).ok()?;
+            let mut paths = files.map(|file| file.unwrap().path());
+            paths.find(|path| path.extension().is_some_and(|end| end == "round"))
+        };
+        let mut command = sandbox.command(&format!(
+            "--experiment experiment.toml --out out --device cpu {flags}"
+        ));
+        let harness = Harness(command.stderr(Stdio::null()).spawn().unwrap());
+        let path = wait_for("a snapshot", |_| snapshot());
+        drop(harness);
+        // The time in a snapshot reaches the record only if the run goes on from it.
+        let mut archive = genboost_boost::Archive::load(&path).unwrap();
+        archive.put("seconds", &1e6).unwrap();
+        archive.save(&path).unwrap();
+
+        sandbox.experiment(flags);
+        assert_eq!(snapshot(), None);
+        let unbroken = Sandbox::with_experiment(&long);
+        unbroken.experiment(flags);
+        let [resumed, unbroken] =
+            [sandbox, unbroken].map(|one| one.records().pop_first().unwrap().1);
+        assert_eq!(resumed["scores"], unbroken["scores"]);
+        assert!(resumed["seconds"].as_f64() > Some(1e6));
+    }
 }

@@ -5,6 +5,7 @@
 mod arguments;
 mod bounds;
 mod data_command;
+mod deviations;
 mod failures;
 mod protocol;
 mod records;

@@ -200,6 +200,10 @@ fn standardized_columns_make_another_run() {
     let [plain, off, on] = ["", "standardize = false", "standardize = true"].map(scores_with);
     assert_eq!(plain.1, off.1);
     assert!(plain.0 != on.0 && plain.1 != on.1);
+    assert!(![plain.1, on.1].contains(&scores_with("min_max = true").1));
+
+    let both = Sandbox::with_experiment(&format!("{TINY}standardize = true\nmin_max = true"));
+    assert_has(&both.try_experiment("").stderr, "exclude each other");
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn the_smoke_scale_fills_every_cell_that_has_data() {
     assert_eq!(finished.code, Some(0), "{}", finished.stderr);
 
     let lines = sandbox.lines();
-    assert_eq!(lines.len(), 10 * (3 + 12) + 3 * 5 + 2 * 3);
+    assert_eq!(lines.len(), 10 * (3 + 12) + 5 * 5 + 2 * 3);
     for line in &lines {
         let generated = GENERATED.contains(&&*line["dataset"]);
         let excused = line["note"].contains("XGBoost is not available")
@@ -53,7 +53,7 @@ fn the_smoke_scale_fills_every_cell_that_has_data() {
     for number in 1..=9 {
         assert_has(&finished.stdout, &format!("## Table {number}: "));
     }
-    assert_has(&finished.stdout, "† Narrowed to 8 channels");
+    assert_has(&finished.stdout, "Narrowed to 8 channels");
     assert_eq!(sandbox.run("report --out out --check").code, Some(0));
 }
 
@@ -115,4 +115,32 @@ fn a_dry_run_leaves_out_what_is_done() {
     let listing = sandbox.experiment("--dry-run").stdout;
     assert_has(&listing, ": 2 runs");
     assert!(listing.contains("sim1 dense search") && !listing.contains("sim1 std"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_dry_run_foresees_the_memory_of_the_gradient_update() {
+    // Each layer takes 205 MB, and this update keeps both.
+    let experiment = TINY
+        .replace("train_rows = 300", "train_rows = 100_000")
+        .replace(r#""std", "dense""#, "'dense-gradient'")
+        .replace(
+            "width = 8\nepochs = 2",
+            "width = 512\nepochs = 1\nfixed_rounds = true",
+        );
+    let sandbox = Sandbox::with_experiment(&experiment);
+    let listing = sandbox.experiment("--dry-run").stdout;
+    let largest = listing
+        .split_once("the largest ")
+        .unwrap()
+        .1
+        .split_once(".\n")
+        .unwrap()
+        .0;
+    let foreseen = largest.parse::<bytesize::ByteSize>().unwrap().as_u64() as f64;
+    sandbox.experiment("--threads 1");
+    let peak: f64 = sandbox.cell("sim1", "dense-gradient")["peak_memory_bytes"]
+        .parse()
+        .unwrap();
+    assert!(peak < 1.15 * foreseen, "{peak} against {foreseen}");
 }

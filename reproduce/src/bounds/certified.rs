@@ -38,6 +38,8 @@ struct Claim {
     bound: BoundKind,
     value: f64,
     derived_here: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    margin: Option<f64>,
     detail: String,
 }
 
@@ -65,6 +67,7 @@ pub fn run(bench: &Bench, benchmark: Benchmark, data: &Data) -> Result<Study> {
             bound: claim.bound,
             value: claim.value,
             derived_here: claim.derived_here,
+            margin: claim.margin,
             detail: claim.detail,
         });
         Ok(Certified {
@@ -134,7 +137,9 @@ pub fn show(page: &mut Writer, dataset: &str, record: &Record<Study>) -> Result<
     page.heading(3, &record.origin.label(&format!("Certificates: {dataset}")));
     page.paragraph(&format!(
         "The training rows are split at random: {} train each model and {} certify it. A model's \
-         bounds all hold together. The test error is on {} other rows, and counts a tie as an error.",
+         bounds all hold together. The test error is on {} other rows, and counts a tie as an error. \
+         A margin bound takes the best ρ on the scale of the scores: a network's own margins are in \
+         the next table, and a vote's are shares of its weight, at most 1.",
         study.trained_rows, study.certifying_rows, study.test_rows
     ));
     let mut rows = Vec::new();
@@ -145,13 +150,14 @@ pub fn show(page: &mut Writer, dataset: &str, record: &Record<Study>) -> Result<
                 certified.model.clone(),
                 number(certified.test_error),
                 format!("{}{dagger}", claim.bound),
+                claim.margin.map(number).unwrap_or_default(),
                 error_bound(claim.value),
             ]);
         }
     }
     page.table(&Table {
         name: format!("certified_{dataset}"),
-        header: vec!["Model", "Test error", "Bound", "Value"],
+        header: vec!["Model", "Test error", "Bound", "Margin ρ", "Value"],
         rows,
     })?;
     page.paragraph(

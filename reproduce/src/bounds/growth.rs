@@ -23,6 +23,9 @@ pub struct Point {
     hold_out: f64,
     gaussian_head: f64,
     theorem_2: f64,
+    /// The margin that Theorem 2 took, and the rows' median one.
+    #[serde(default)]
+    margins: Option<[f64; 2]>,
 }
 
 pub fn run(bench: &Bench) -> Result<Vec<Point>> {
@@ -38,7 +41,16 @@ pub fn run(bench: &Bench) -> Result<Vec<Point>> {
         let certificate = evidence.certify(DELTA)?;
         let value = |bound| certificate.claim(bound).map(|claim| claim.value);
         let value = |bound| value(bound).with_context(|| format!("{bound} does not apply"));
+        let chosen = certificate
+            .claim(BoundKind::Margin)
+            .and_then(|claim| claim.margin);
+        let median = evidence
+            .observed()
+            .margins
+            .as_ref()
+            .map(|all| all.quantile(0.5));
         Ok(Point {
+            margins: chosen.zip(median.transpose()?).map(Into::into),
             rows: rows.len(),
             error: certificate.errors as f64 / rows.len() as f64,
             hold_out: value(BoundKind::HoldOut)?,
@@ -59,11 +71,23 @@ pub fn show(page: &mut Writer, _: &str, record: &Record<Vec<Point>>) -> Result<(
     };
     page.paragraph(&format!(
         "A network is boosted on {TRAINING_ROWS} simulated rows of {CLASSES} well separated \
-         classes, and certified on ever more fresh ones. Theorem 2, applied to its head, {verdict}."
+         classes, and certified on ever more fresh ones. Theorem 2, applied to its head, {verdict}. It \
+         charges for each row whose margin, the lead of the true class's score, is under ρ, and adds a \
+         complexity that falls as 1/(ρ√m). With few rows that term rules, and ρ is as large as the \
+         scores allow."
     ));
     let row = |point: &Point| {
         let bounds = [point.hold_out, point.gaussian_head, point.theorem_2].map(error_bound);
-        [&[point.rows.to_string(), number(point.error)][..], &bounds].concat()
+        let margins = point
+            .margins
+            .map(|both| both.map(number))
+            .unwrap_or_default();
+        [
+            &[point.rows.to_string(), number(point.error)][..],
+            &bounds,
+            &margins,
+        ]
+        .concat()
     };
     page.table(&Table {
         name: "growth_table".to_owned(),
@@ -73,6 +97,8 @@ pub fn show(page: &mut Writer, _: &str, record: &Record<Vec<Point>>) -> Result<(
             "Hold-out",
             "Gaussian head †",
             "Theorem 2",
+            "Its margin ρ",
+            "Median margin",
         ],
         rows: points.iter().map(row).collect(),
     })?;

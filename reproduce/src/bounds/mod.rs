@@ -8,6 +8,7 @@ mod certified;
 mod classes;
 mod data;
 mod growth;
+mod one_round;
 mod page;
 mod plot;
 mod regret;
@@ -45,7 +46,24 @@ pub fn train(
     datasets: &[String],
     threads: usize,
 ) -> Result<Vec<String>> {
-    let studies = Studies::under(&folder.join(FOLDER));
+    let mut studies = Studies::under(&folder.join(FOLDER));
+    complete(&mut studies, scale, seed, datasets, threads)
+}
+
+/// Whether [`train`] would find nothing to run. Like it, this fetches the data.
+pub fn is_done(folder: &Path, scale: &str, seed: u64, datasets: &[String]) -> Result<bool> {
+    let mut studies = Studies::under(&folder.join(FOLDER)).only_counting();
+    complete(&mut studies, scale, seed, datasets, 1)?;
+    Ok(studies.missing() == 0)
+}
+
+fn complete(
+    studies: &mut Studies,
+    scale: &str,
+    seed: u64,
+    datasets: &[String],
+    threads: usize,
+) -> Result<Vec<String>> {
     let bench = Bench {
         sizes: Sizes::of(scale),
         seed,
@@ -65,6 +83,9 @@ pub fn train(
     })?;
     studies.complete("regret", SIMULATION, &simulated, || {
         regret::run_simulated(&bench)
+    })?;
+    studies.complete("one-round", SIMULATION, &simulated, || {
+        one_round::run(&bench)
     })?;
 
     let mut notes = Vec::new();
@@ -117,9 +138,29 @@ pub fn page(folder: &Path) -> Result<Option<Page>> {
     let both = [SIMULATION, Benchmark::Letter.name()];
     show(&mut page, &studies, "growth", &[SIMULATION], growth::show)?;
     show(&mut page, &studies, "trees", &both, trees::show)?;
+    regret::explain(&mut page);
     show(&mut page, &studies, "regret", &both, regret::show)?;
+    show(
+        &mut page,
+        &studies,
+        "one-round",
+        &[SIMULATION],
+        one_round::show,
+    )?;
+    explain_proposition(&mut page);
     show(&mut page, &studies, "certified", &real, certified::show)?;
     Ok(Some(page.finish()))
+}
+
+fn explain_proposition(page: &mut Writer) {
+    page.heading(3, "Proposition 3.1");
+    page.paragraph(
+        "It gives no number. It says that Huang et al.'s boosting of residual networks is greedy \
+         layer-wise training under the exponential loss: the row weights that their method carries \
+         from round to round multiply out to the last round's loss, and the scalar on their head \
+         can move into the head. So std with that loss is their method. A test works out their \
+         weighted objective for each round of such a fit, and finds the fit's own training loss.",
+    );
 }
 
 fn show<T: Serialize + DeserializeOwned>(

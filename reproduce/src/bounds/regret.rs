@@ -37,6 +37,9 @@ struct Point {
     terms: Vec<(String, f64)>,
     /// The cross-entropy and the error on the test rows, if this was trained.
     test: Option<[f64; 2]>,
+    /// Definition 4.1's edge at no slack on the test rows: the median over the rounds so far.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    measured_edge: Option<f64>,
 }
 
 pub fn run_simulated(bench: &Bench) -> Result<Study> {
@@ -63,12 +66,18 @@ pub fn run(bench: &Bench, data: &Data) -> Result<Study> {
     let booster = Booster::new(settings, bench.engine.clone())?;
     let model = booster.train(Training::new(data.examples(&data.train)?))?;
     let scores = model.evaluate_with(&*bench.engine, data.examples(&data.test)?)?;
+    let diagnoses = model.diagnose(&*bench.engine, data.examples(&data.test)?)?;
 
     let mut rounds = Vec::new();
     for (round, score) in (1..).zip(&scores) {
         let regret = model.regret(round, COMPARATOR_NORM, DELTA)?;
         let test = Some([score.loss, 1.0 - score.accuracy]);
-        rounds.push(Point::new(&regret, &regret.bound, test));
+        let mut edges = Vec::from_iter(diagnoses[..round].iter().filter_map(|one| one.edge));
+        edges.sort_by(f64::total_cmp);
+        rounds.push(Point {
+            measured_edge: edges.get(edges.len() / 2).copied(),
+            ..Point::new(&regret, &regret.bound, test)
+        });
     }
     let mut regret = model.regret(scores.len(), COMPARATOR_NORM, DELTA)?;
     let mut beyond = Vec::new();
@@ -99,35 +108,71 @@ impl Point {
             total: bound.total(),
             terms: terms.map(|t| (t.name.to_owned(), t.value)).collect(),
             test,
+            measured_edge: None,
         }
     }
+
+    fn floor(&self) -> f64 {
+        let terms = self.terms.iter().filter(|(name, _)| is_in_floor(name));
+        terms.map(|(_, value)| value).sum()
+    }
+}
+
+/// Whether a term of the bound stays as it is when the batch grows.
+pub fn is_in_floor(term: &str) -> bool {
+    !["complexity", "confidence"].contains(&term)
+}
+
+/// A bound on the excess loss, which says nothing from the loss of guessing up.
+pub fn loss_bound(value: f64, classes: usize) -> String {
+    let is_vacuous = value >= (classes as f64).ln();
+    number(value) + if is_vacuous { " (vacuous)" } else { "" }
+}
+
+pub fn explain(page: &mut Writer) {
+    page.heading(3, "Theorem 4.1");
+    page.paragraph(
+        "It bounds the expected cross-entropy of a fit in the guaranteed mode, less that of any \
+         scores of a given norm. Each round takes a fresh batch of n rows. The bound † has five terms. \
+         The complexity and the confidence fall as 1/√n. The other three make a floor that no batch \
+         lowers: what the rounds leave of the initial gap, the slack in the weak learning condition, \
+         and the curvature, which is (ησ)²D/4 for a step η, heads of norm σ and blocks of D units. \
+         The curvature assumes the worst of every step, however well it did.",
+    );
+    page.paragraph(
+        "The edge β in the bound is assumed, not measured. Any value up to 1 may be assumed, because \
+         whatever a round falls short of it is measured and charged as slack; the one that gives the \
+         least bound is shown. The measured edge is Definition 4.1's cosine between a block and the \
+         negative gradient, on the test rows, as a median over the rounds.",
+    );
 }
 
 pub fn show(page: &mut Writer, dataset: &str, record: &Record<Study>) -> Result<()> {
     let (study, origin) = (&record.result, &record.origin);
     let trivial = (study.classes as f64).ln();
     page.heading(3, &origin.label(&format!("Theorem 4.1: {dataset}")));
+    let last = study.fits.last().context("the record has no fit")?;
+    let verdict = match last.floor() >= trivial {
+        true => "is above that, so these settings are vacuous at any batch size",
+        false => "is below that, so a large enough batch would do",
+    };
     page.paragraph(&format!(
-        "Fits in the guaranteed mode, with a fresh batch each round. The bound † is on the expected \
-         cross-entropy, less that of any scores of norm up to {COMPARATOR_NORM}. Guessing loses \
-         {trivial:.2}, so a higher bound is vacuous. The second plot goes on past the largest batch \
-         below by formula, with that fit's measured slack."
+        "The comparison is with scores of norm up to {COMPARATOR_NORM}. Guessing loses {trivial:.2}, so \
+         a higher bound is vacuous. The floor of {} {verdict}. The second plot goes on past the \
+         largest batch below by formula, with that fit's measured slack.",
+        number(last.floor())
     ));
     let row = |point: &Point| {
         let [loss, error] = point.test?.map(number);
-        let verdict = if point.total < trivial {
-            ""
-        } else {
-            " (vacuous)"
-        };
-        let (batch, rounds) = (point.batch.to_string(), point.round.to_string());
         Some(vec![
-            batch,
-            rounds,
+            point.batch.to_string(),
+            point.round.to_string(),
             error,
             loss,
+            point.measured_edge.map(number).unwrap_or_default(),
             number(point.edge),
-            number(point.total) + verdict,
+            number(point.floor()),
+            loss_bound(point.total, study.classes),
         ])
     };
     page.table(&Table {
@@ -137,7 +182,9 @@ pub fn show(page: &mut Writer, dataset: &str, record: &Record<Study>) -> Result<
             "Rounds",
             "Test error",
             "Test loss",
-            "Edge β",
+            "Measured edge",
+            "Assumed β",
+            "Floor",
             "Bound †",
         ],
         rows: study.fits.iter().filter_map(row).collect(),

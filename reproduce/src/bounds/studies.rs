@@ -52,12 +52,30 @@ impl Origin {
 /// The studies whose records are under one folder.
 pub struct Studies {
     folder: PathBuf,
+    /// Whether a study that has no record is run, or only counted.
+    runs: bool,
+    missing: usize,
 }
 
 impl Studies {
     pub fn under(folder: &Path) -> Self {
-        let folder = folder.to_owned();
-        Self { folder }
+        Self {
+            folder: folder.to_owned(),
+            runs: true,
+            missing: 0,
+        }
+    }
+
+    pub fn only_counting(self) -> Self {
+        Self {
+            runs: false,
+            ..self
+        }
+    }
+
+    /// The studies that [`Self::complete`] has found without a record.
+    pub fn missing(&self) -> usize {
+        self.missing
     }
 
     pub fn any_recorded(&self) -> bool {
@@ -86,7 +104,7 @@ impl Studies {
 
     /// Runs a study and records its result, unless that is done already.
     pub fn complete<T: Serialize + DeserializeOwned>(
-        &self,
+        &mut self,
         study: &str,
         dataset: &str,
         origin: &Origin,
@@ -105,6 +123,10 @@ impl Studies {
                 held.scale,
                 held.seed
             );
+        }
+        self.missing += 1;
+        if !self.runs {
+            return Ok(());
         }
         records::create(&self.folder)
             .with_context(|| format!("cannot create {}", self.folder.display()))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use genboost::{Compute, Recipe};
+use genboost::{Compute, Device, EngineChoice, Recipe};
 
 use super::{DEFAULT_OUT, bounds, conclude, dry_run, folder_for, limit_seeds, note_damage, report};
 use crate::cli::{Options, Place, SlurmOptions};
@@ -61,8 +61,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let (seed, selection) = (study.manifest.seed, &options.selection);
     let under_way = match options.on {
         Place::Slurm => {
-            let wanted = selection.has_bounds() && bounds::page(&folder)?.is_none();
             let datasets = selection.datasets.clone();
+            let wanted =
+                selection.has_bounds() && !bounds::is_done(&folder, &setup.scale, seed, &datasets)?;
             let bounds = wanted.then_some(Task::Bounds { seed, datasets });
             slurm::submit(&survey.cells, bounds, &folder, &setup, options)?
         }
@@ -130,6 +131,13 @@ fn share_out(options: &Options) -> (usize, Resources) {
 
 /// Refuses now what every worker would refuse.
 fn check_engine(options: &Options, experiment: &Experiment, resources: &Resources) -> Result<()> {
+    if options.slurm.gpus.is_some() {
+        ensure!(
+            options.engine != EngineChoice::Cpu && options.device != Device::Cpu,
+            "--gpus would reserve GPUs that --engine cpu or --device cpu leaves idle"
+        );
+        genboost_models::require_cuda_build().context("--gpus needs CUDA")?;
+    }
     let conv = options
         .selection
         .cells()

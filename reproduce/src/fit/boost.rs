@@ -4,7 +4,9 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 use genboost::Recipe;
-use genboost_boost::{BlockKind, Booster, Error, Model, Observer, Progress, Settings, Training};
+use genboost_boost::{
+    BlockKind, Booster, Error, Model, Observer, Progress, Settings, Snapshot, Training,
+};
 use serde_json::json;
 
 use super::context::Context;
@@ -26,6 +28,7 @@ pub fn fit(settings: Settings, pace: Pace, context: Context) -> Result<Outcome> 
     };
     let booster = Booster::new(settings, engine.clone())?;
     let latest = context.checkpoints.load(Model::restore);
+    let mut snapshot = context.checkpoints.load_snapshot();
     let mut follower = Follower {
         context,
         pace,
@@ -35,9 +38,12 @@ pub fn fit(settings: Settings, pace: Pace, context: Context) -> Result<Outcome> 
     let model = loop {
         let earlier = follower.latest.clone();
         outcome.resumed_after = earlier.as_ref().map(|model| model.reports().len());
-        let training = Training::new(trained)
+        let mut training = Training::new(trained)
             .memory(memory)
             .observer(&mut follower);
+        if let Some(snapshot) = snapshot.take() {
+            training = training.resume_round(snapshot);
+        }
         let result = booster.train(match earlier {
             Some(model) => training.resume(model),
             None => training,
@@ -80,6 +86,14 @@ impl Observer for Follower<'_> {
         let rounds_done = (progress.round - 1) as f64 + progress.share_done;
         (self.context.on_progress)(self.pace.share_after(rounds_done));
         ControlFlow::Continue(())
+    }
+
+    fn wants_snapshot(&mut self) -> bool {
+        self.context.checkpoints.wants_snapshot()
+    }
+
+    fn snapshot(&mut self, snapshot: Snapshot) {
+        self.context.checkpoints.save_snapshot(&snapshot);
     }
 
     fn round_finished(&mut self, model: &Model) -> ControlFlow<()> {

@@ -6,7 +6,7 @@ use genboost_learn::Options;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::study::run::{Learner, STANDARDIZE, Written};
+use crate::study::run::{Learner, SCALINGS, Written};
 
 /// The settings of the XGBoost row: those of the paper's Table 7.
 #[derive(Serialize, Deserialize)]
@@ -26,6 +26,8 @@ pub struct Members {
     pub resample_each_epoch: bool,
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
 pub enum Recipe {
     Boost(Settings),
     AdaBoost(Members),
@@ -83,11 +85,7 @@ impl Recipe {
 /// Goes through TOML, whose errors name the key at fault where JSON's do not.
 fn deserialize<T: DeserializeOwned>(written: &Written) -> Result<T> {
     let mut table = toml::Table::try_from(written)?;
-    // This one is about the rows, and no learner's own.
-    let standardize = table.remove(STANDARDIZE);
-    ensure!(
-        standardize.is_none_or(|value| value.is_bool()),
-        "`{STANDARDIZE}` must be true or false"
-    );
+    // These are about the rows, and no learner's own.
+    table.retain(|key, _| SCALINGS.iter().all(|(name, _)| key != *name));
     Ok(table.try_into()?)
 }

@@ -44,13 +44,22 @@ impl Detail {
 impl<'a> Report<'a> {
     pub fn new(study: &'a Study, bounds: Option<Page>) -> Result<Self> {
         let paper = Experiment::built_in("paper")?;
+        let superseded = study.superseded();
         let mut entries = Vec::new();
         for table in &LAYOUT.tables {
-            entries.extend(
-                table
-                    .cells()
-                    .map(|key| Entry::new(study, &paper, table, key)),
-            );
+            for (dataset, method) in table.cells() {
+                // A variant is no gap in a table where the experiment does not ask for it.
+                let is_variant = LAYOUT.methods[method].variant_of.is_some();
+                if !is_variant || study.experiment.grid(dataset, method).is_some() {
+                    entries.push(Entry::new(
+                        study,
+                        &paper,
+                        &superseded,
+                        table,
+                        (dataset, method),
+                    )?);
+                }
+            }
         }
         Ok(Self {
             study,
@@ -61,8 +70,7 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn entries_of(&self, table: &Table) -> impl Iterator<Item = &Entry<'a>> {
-        let number = table.number;
-        (self.entries.iter()).filter(move |entry| entry.table.number == number)
+        (self.entries.iter()).filter(|entry| entry.table.id == table.id)
     }
 
     pub(super) fn label(&self) -> String {

@@ -12,8 +12,8 @@ pub struct Section<'a> {
 
 impl Section<'_> {
     pub fn heading(&self) -> String {
-        let Table { number, title, .. } = self.table;
-        format!("Table {number}: {title} ({})", self.label)
+        let table = self.table;
+        format!("{}: {} ({})", table.caption(), table.title, self.label)
     }
 }
 
@@ -33,6 +33,8 @@ pub enum Row {
 #[derive(Clone, Default)]
 pub struct Text {
     pub ours: String,
+    /// Letters, to be raised after `ours`.
+    pub marks: String,
     pub interval: Option<String>,
     /// The paper's figure, to be shown in brackets.
     pub reference: Option<String>,
@@ -46,10 +48,18 @@ impl Text {
         }
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = String> {
+    /// `ours`, with its marks in the form that `raised` gives them.
+    pub fn marked(&self, escape: impl Fn(&str) -> String, raised: fn(&str) -> String) -> String {
+        match self.marks.as_str() {
+            "" => escape(&self.ours),
+            marks => escape(&self.ours) + &raised(marks),
+        }
+    }
+
+    /// What follows `ours`.
+    pub fn context(&self) -> impl Iterator<Item = String> {
         let reference = self.reference.as_ref().map(|text| format!("({text})"));
-        let parts = [Some(self.ours.clone()), self.interval.clone(), reference];
-        parts.into_iter().flatten()
+        [self.interval.clone(), reference].into_iter().flatten()
     }
 }
 

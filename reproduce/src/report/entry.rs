@@ -1,7 +1,13 @@
 //! One cell of a table of accuracies: its final fits, and what can be said of them.
 
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
 use crate::study::Study;
+use crate::study::deviation::{self, Deviation};
 use crate::study::experiment::Experiment;
+use crate::study::grid::Grid;
 use crate::study::layout::{Kind, LAYOUT, Published, Table};
 use crate::study::protocol::Standing;
 use crate::study::record::Record;
@@ -19,6 +25,8 @@ pub struct Entry<'a> {
     pub narrowed: Option<(u64, u64)>,
     /// Whether a hold-out chose among settings or rounds.
     pub searched: bool,
+    /// How any of its fits differs from the paper's protocol.
+    pub deviations: BTreeSet<Deviation>,
     /// One for each seed that is done and did not diverge.
     pub fits: Vec<&'a Record>,
     /// Why the cell is empty, or has fewer seeds than the experiment asks for.
@@ -59,15 +67,19 @@ impl<'a> Entry<'a> {
     pub fn new(
         study: &'a Study,
         paper: &Experiment,
+        superseded: &[&Record],
         table: &'a Table,
         (dataset, method): (&'a str, &'a str),
-    ) -> Self {
+    ) -> Result<Self> {
         let column = &LAYOUT.datasets[dataset];
         let source = study.manifest.datasets.get(dataset);
-        let widest = |experiment: &Experiment| experiment.grid(dataset, method)?.widest();
+        let ours = study.experiment.grid(dataset, method);
+        let papers = paper.grid(dataset, LAYOUT.in_paper(method));
         // A row that the paper lacks is measured against `dense`.
-        let papers = widest(paper).or_else(|| paper.grid(dataset, "dense")?.widest());
-        let widths = widest(&study.experiment).zip(papers);
+        let widest = papers
+            .and_then(Grid::widest)
+            .or_else(|| paper.grid(dataset, "dense")?.widest());
+        let widths = ours.and_then(Grid::widest).zip(widest);
         let mut entry = Self {
             table,
             method,
@@ -75,11 +87,31 @@ impl<'a> Entry<'a> {
             stand_in: column.stand_in.is_some() || source.is_some_and(|s| !s.original),
             narrowed: widths.filter(|(ours, papers)| column.conv && ours < papers),
             searched: false,
+            deviations: BTreeSet::new(),
             fits: Vec::new(),
             note: None,
         };
         entry.note = entry.gather(study);
-        entry
+        if let Some((ours, papers)) = ours.zip(papers) {
+            for fit in &entry.fits {
+                entry
+                    .deviations
+                    .extend(deviation::of_fit(fit, ours, papers)?);
+                let seen = |earlier: &&Record| deviation::was_seen_before(earlier, fit);
+                if ours.rerun || superseded.iter().any(seen) {
+                    entry.deviations.insert(Deviation::Rerun);
+                }
+            }
+        }
+        Ok(entry)
+    }
+
+    /// A letter for each deviation.
+    pub fn marks(&self) -> String {
+        self.deviations
+            .iter()
+            .map(|one| one.mark().letter)
+            .collect()
     }
 
     /// Collects the fits, and returns the note.

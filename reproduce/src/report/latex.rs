@@ -25,10 +25,10 @@ pub fn page(report: &Report, sections: &[Section]) -> String {
     ];
     for section in sections {
         parts.push(format!("\\subsection*{{{}}}", escape(&section.heading())));
-        if section.table.kind == Kind::Settings {
-            parts.push(settings(&section.grid));
-        } else {
-            parts.extend(section.grid.parts(COLUMNS).iter().map(figures));
+        match section.table.kind {
+            Kind::Settings => parts.push(settings(&section.grid)),
+            Kind::Pairs => parts.push(figures(&section.grid)),
+            _ => parts.extend(section.grid.parts(COLUMNS).iter().map(figures)),
         }
         let note = |note: &String| format!("{{\\footnotesize {}\\par}}", escape(note));
         parts.extend(section.notes.iter().map(note));
@@ -42,9 +42,8 @@ fn figures(grid: &Grid) -> String {
         format!(r"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{lines}\end{{tabular}}")
     };
     let cell = |text: &Text| {
-        let mut parts = text.parts().map(|part| escape(&part));
-        let ours = parts.next().unwrap_or_default();
-        match parts.collect::<Vec<_>>().join(" ") {
+        let ours = text.marked(escape, |marks| format!(r"\textsuperscript{{{marks}}}"));
+        match escape(&Vec::from_iter(text.context()).join(" ")) {
             rest if rest.is_empty() => ours,
             rest => stack(vec![ours, format!(r"\tiny {rest}")]),
         }
@@ -64,8 +63,8 @@ fn settings(grid: &Grid) -> String {
     let width = 0.74 / values as f64 - 0.025;
     let columns = format!(r"p{{{width:.3}\linewidth}}").repeat(values);
     let cell = |text: &Text| {
-        let parts: Vec<_> = text.parts().map(|part| escape(&part)).collect();
-        format!(r"\raggedright {}", parts.join(" "))
+        let parts = Vec::from_iter([text.ours.clone()].into_iter().chain(text.context()));
+        format!(r"\raggedright {}", escape(&parts.join(" ")))
     };
     let body = rows(grid, |name| escape(name), cell);
     format!(
@@ -106,7 +105,6 @@ fn escape(text: &str) -> String {
         '"' => r#"\texttt{"}"#.to_owned(),
         '[' | ']' => format!("{{{character}}}"),
         '±' => r"$\pm$".to_owned(),
-        '†' => r"$^\dagger$".to_owned(),
         _ => character.to_string(),
     });
     escaped.collect()

@@ -1,7 +1,7 @@
 //! The tables as Markdown, padded so that they also read well as plain text.
 
 use super::contents::{Detail, Report, TITLE};
-use super::document::{Grid, Row, Section};
+use super::document::{Grid, Row, Section, Text};
 use crate::study::layout::Kind;
 
 /// Columns of figures in one grid. Three brief ones fit a terminal 110 characters wide.
@@ -29,7 +29,7 @@ pub fn page(report: &Report, sections: &[Section], detail: Detail) -> String {
 pub fn body(section: &Section, columns: usize) -> String {
     let columns = match section.table.kind {
         Kind::Accuracy | Kind::ByRound => columns,
-        Kind::Sizes | Kind::Settings => usize::MAX,
+        Kind::Pairs | Kind::Sizes | Kind::Settings => usize::MAX,
     };
     let mut parts: Vec<_> = section.grid.parts(columns).iter().map(grid).collect();
     let notes = section
@@ -44,9 +44,7 @@ fn grid(grid: &Grid) -> String {
     let mut rows = vec![grid.header.clone()];
     for row in &grid.rows {
         let mut texts = match row {
-            Row::Cells(cells) => (cells.iter())
-                .map(|cell| cell.parts().collect::<Vec<_>>().join(" "))
-                .collect(),
+            Row::Cells(cells) => cells.iter().map(cell).collect(),
             Row::Divider(text) => vec![format!("*{text}*")],
         };
         texts.resize(grid.header.len(), String::new());
@@ -61,6 +59,11 @@ fn grid(grid: &Grid) -> String {
         format!("|{}", cells.collect::<String>())
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+fn cell(text: &Text) -> String {
+    let ours = text.marked(str::to_owned, |marks| format!("^{marks}"));
+    Vec::from_iter([ours].into_iter().chain(text.context())).join(" ")
 }
 
 /// Keeps an experiment's own words from being read as markup.

@@ -8,6 +8,7 @@ use clap::Parser;
 
 use super::contents::{Detail, Report};
 use super::{markdown, sections};
+use crate::study::layout::Kind;
 use crate::study::selection::Selection;
 
 const END: &str = "<!-- /reproduce -->";
@@ -68,7 +69,7 @@ fn render(report: &Report, flags: &str) -> Result<String> {
     let mut parts = Vec::new();
     for section in sections::selected(report, &marker.selection, detail) {
         let heading = markdown::escape(&section.heading());
-        let has_figures = section.table.cells().next().is_some();
+        let has_figures = matches!(section.table.kind, Kind::Accuracy | Kind::ByRound);
         let legend = if has_figures { detail.legend() } else { "" };
         parts.push(format!("**{heading}.** {legend}").trim_end().to_owned());
         parts.push(markdown::body(&section, marker.columns.into()));

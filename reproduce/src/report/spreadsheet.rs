@@ -1,4 +1,4 @@
-//! `tables.csv`: a line for each accuracy in the tables.
+//! `tables.csv`: a line for each accuracy in the paper's tables.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::contents::Report;
 use super::entry::Entry;
 use crate::store::record_path;
+use crate::study::layout::Kind;
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -33,11 +34,12 @@ struct Line<'a> {
     peak_memory_bytes: Option<u64>,
     record: Option<String>,
     note: Option<&'a str>,
+    deviations: String,
 }
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for entry in &report.entries {
+    for entry in (report.entries.iter()).filter(|entry| entry.table.kind != Kind::Pairs) {
         for round in entry.columns() {
             writer.serialize(line(report, entry, round))?;
         }
@@ -73,5 +75,6 @@ fn line<'a>(report: &'a Report, entry: &'a Entry, round: Option<usize>) -> Line<
         peak_memory_bytes: first.and_then(|fit| fit.peak_memory_bytes),
         record: first.map(|fit| record_path(&fit.run)),
         note: entry.note.as_deref(),
+        deviations: Vec::from_iter(entry.deviations.iter().map(|one| one.mark().name)).join(";"),
     }
 }

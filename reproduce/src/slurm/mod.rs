@@ -5,24 +5,22 @@
 
 pub mod batch;
 mod client;
+mod submitter;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
-use self::batch::{Batch, FOLDER, Task, job_name};
+use self::batch::{Batch, Task, job_name};
+use self::client::Client;
+use self::submitter::Submitter;
 use crate::cli::Options;
 use crate::fit::Setup;
 use crate::output::note;
-use crate::store::{Store, scratch, write_atomically};
+use crate::store::Store;
 use crate::study::protocol::{Cell, Standing};
-
-/// Paths reach a job as this script's arguments, so no character in them needs quoting.
-const SCRIPT: &str = "#!/bin/sh\nexec \"$@\"\n";
-const SCRIPT_NAME: &str = "job.sh";
 
 /// Submits what is neither done nor queued. Returns whether any job is now under way.
 pub fn submit(
@@ -33,8 +31,9 @@ pub fn submit(
     options: &Options,
 ) -> Result<bool> {
     let folder = fs::canonicalize(folder)?;
+    let client = Client::new(&options.slurm.sbatch)?;
     // The queue is read before the records, so a job that ends in between is seen in one of them.
-    let mut queued = Queued::read(&folder)?;
+    let mut queued = Queued::read(&client, &folder)?;
     let (searches, mut finals) = missing(cells, &Store::open(&folder)?, &queued.tasks);
     finals.extend(bounds.filter(|task| !queued.tasks.contains(task)));
     if !queued.tasks.is_empty() {
@@ -47,25 +46,19 @@ pub fn submit(
     if nothing_new && (queued.tasks.is_empty() || queued.has_tables) {
         return Ok(!queued.tasks.is_empty());
     }
-    let cluster = Cluster {
-        scratch: scratch(&folder, FOLDER)?,
-        array_limit: client::array_limit()?,
-        folder: &folder,
-        setup,
-        options,
-    };
-    write_atomically(&cluster.scratch.join(SCRIPT_NAME), SCRIPT.as_bytes())?;
-    (queued.searches).extend(cluster.arrays("search", searches, &BTreeSet::new())?);
-    (queued.finals).extend(cluster.arrays("final", finals, &queued.searches)?);
-
-    let name = job_name(&folder, "tables", &[]);
-    let command = ["report".into(), "--out".into(), folder.clone().into()];
-    let after = &queued.searches | &queued.finals;
-    let job = cluster.job(&name, &[], &after, &command)?;
-    note(&format!(
-        "Submitted job {job}: the tables. They will be in {}, and the logs in its scratch/slurm.",
-        folder.display()
-    ));
+    let mut submitter = Submitter::new(&client, &folder, setup, options)?;
+    (queued.searches).extend(submitter.arrays("search", searches, &BTreeSet::new())?);
+    (queued.finals).extend(submitter.arrays("final", finals, &queued.searches)?);
+    let under_way = &queued.searches | &queued.finals;
+    submitter.tables(&under_way)?;
+    if let Some(refusal) = submitter.refusal {
+        ensure!(!under_way.is_empty(), "nothing was submitted: {refusal}");
+        note(&format!(
+            "The queue takes no more of your jobs, so {} runs and the tables are left out. \
+             Give the same command again as it empties.\n{refusal}",
+            submitter.left_out
+        ));
+    }
     Ok(true)
 }
 
@@ -80,10 +73,10 @@ struct Queued {
 }
 
 impl Queued {
-    fn read(folder: &Path) -> Result<Self> {
+    fn read(client: &Client, folder: &Path) -> Result<Self> {
         let mut queued = Self::default();
         let mut batches = BTreeMap::new();
-        for job in client::queue()? {
+        for job in client.queue()? {
             queued.has_tables |= job.name == job_name(folder, "tables", &[]);
             let batch =
                 (batches.entry(job.name)).or_insert_with_key(|name| Batch::read(folder, name).ok());
@@ -130,100 +123,4 @@ fn missing(cells: &[Cell], store: &Store, queued: &[Task]) -> (Vec<Task>, Vec<Ta
         }
     }
     (searches, finals)
-}
-
-struct Cluster<'a> {
-    folder: &'a Path,
-    scratch: PathBuf,
-    array_limit: usize,
-    setup: &'a Setup,
-    options: &'a Options,
-}
-
-impl Cluster<'_> {
-    /// Submits `tasks` in as few arrays as the cluster allows, and returns their ids.
-    fn arrays(&self, stage: &str, tasks: Vec<Task>, after: &BTreeSet<u64>) -> Result<Vec<u64>> {
-        let gpus = self.options.slurm.gpus.as_ref();
-        let on_gpu = |task: &Task| gpus.is_some() && task.can_use_gpu();
-        let (with, without): (Vec<_>, Vec<_>) = tasks.into_iter().partition(on_gpu);
-        let mut jobs = Vec::new();
-        for tasks in with
-            .chunks(self.array_limit)
-            .chain(without.chunks(self.array_limit))
-        {
-            let batch = Batch {
-                setup: self.setup.clone(),
-                tasks: tasks.to_vec(),
-            };
-            let name = batch.write(self.folder, stage)?;
-            let at_once = self
-                .options
-                .jobs
-                .map_or(String::new(), |jobs| format!("%{jobs}"));
-            let mut flags = vec![
-                format!("--array=0-{}{at_once}", tasks.len() - 1),
-                format!("--cpus-per-task={}", self.setup.resources.threads),
-            ];
-            let mebibytes = self.options.memory.map(|bytes| bytes.div_ceil(1 << 20));
-            flags.extend(mebibytes.map(|size| format!("--mem={size}M")));
-            let gpus = gpus.filter(|_| on_gpu(&tasks[0]));
-            flags.extend(gpus.map(|gpus| format!("--gres=gpu:{gpus}")));
-            let command = ["task".into(), self.folder.into(), name.clone().into()];
-            let job = self.job(&name, &flags, after, &command)?;
-            note(&format!(
-                "Submitted job {job}: {} {stage} runs.",
-                tasks.len()
-            ));
-            jobs.push(job);
-        }
-        Ok(jobs)
-    }
-
-    /// Submits this program with the arguments `command`, to start when the jobs `after` have
-    /// ended in any way: one lost run must not hold up all other cells.
-    fn job(
-        &self,
-        name: &str,
-        flags: &[String],
-        after: &BTreeSet<u64>,
-        command: &[OsString],
-    ) -> Result<u64> {
-        let slurm = &self.options.slurm;
-        let mut flags = flags.to_vec();
-        flags.push(format!("--job-name={name}"));
-        flags.extend(
-            slurm
-                .partition
-                .iter()
-                .map(|name| format!("--partition={name}")),
-        );
-        flags.extend(slurm.time.iter().map(|limit| format!("--time={limit}")));
-        if !after.is_empty() {
-            let ids: String = after.iter().map(|id| format!(":{id}")).collect();
-            flags.push(format!("--dependency=afterany{ids}"));
-        }
-        flags.extend([
-            format!("--output={}", self.log(name)),
-            "--open-mode=append".to_owned(),
-        ]);
-        flags.extend(slurm.sbatch.iter().cloned());
-
-        let mut arguments: Vec<OsString> = flags.into_iter().map(OsString::from).collect();
-        arguments.push(self.scratch.join(SCRIPT_NAME).into());
-        arguments.push(env::current_exe()?.into());
-        arguments.extend_from_slice(command);
-        client::submit(&arguments, self.setup.resources.threads)
-            .context("not everything was submitted; the same command submits the rest")
-    }
-
-    /// The path of a job's log, as the pattern that sbatch takes it for. In a pattern `%%` stands
-    /// for `%`, but one backslash anywhere turns all `%` codes off, and the tasks then share a log.
-    fn log(&self, name: &str) -> String {
-        let path = self.scratch.join(name).to_string_lossy().into_owned();
-        if path.contains('\\') {
-            format!("{}.log", path.replace('\\', r"\\"))
-        } else {
-            format!("{}-%j.log", path.replace('%', "%%"))
-        }
-    }
 }

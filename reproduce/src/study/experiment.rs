@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::grid::Grid;
 use super::layout::{LAYOUT, Method};
-use super::run::{Learner, RowLimits, Written};
+use super::run::{Learner, RowLimits, Written, written_scaling};
 use crate::fit::Recipe;
 
 /// The scales that are built into the binary.
@@ -50,18 +50,21 @@ struct Layer {
     seeds: Option<usize>,
     fixed_rounds: Option<bool>,
     skip: Option<bool>,
+    rerun: Option<bool>,
     #[serde(flatten)]
     values: Written,
 }
 
 impl Layer {
-    fn covers(&self, dataset: &str, method: &str, learner: Learner) -> bool {
+    fn covers(&self, dataset: &str, method: &str) -> bool {
         let admits = |names: &Option<Vec<String>>, name: &str| {
             (names.as_ref()).is_none_or(|all| all.iter().any(|n| n == name))
         };
+        let row = &LAYOUT.methods[method];
+        let mut names = row.control_of.as_deref().into_iter().chain([method]);
         admits(&self.datasets, dataset)
-            && admits(&self.methods, method)
-            && (self.learners.as_ref()).is_none_or(|all| all.contains(&learner))
+            && names.any(|name| admits(&self.methods, name))
+            && (self.learners.as_ref()).is_none_or(|all| all.contains(&row.learner))
     }
 
     fn check(&self) -> Result<()> {
@@ -132,13 +135,30 @@ impl Experiment {
     /// Lays the layers that cover a cell over each other, and checks every point of the result.
     fn merge(&self, dataset: &str, method: &str) -> Result<Option<Grid>> {
         let row = &LAYOUT.methods[method];
-        let covers = |layer: &&Layer| layer.covers(dataset, method, row.learner);
-        let layers = || self.settings.iter().filter(covers);
+        let layers = || self.settings.iter().filter(|l| l.covers(dataset, method));
+        let last = |flag: fn(&Layer) -> Option<bool>| layers().rev().find_map(flag) == Some(true);
         // A layer of nothing but `seeds` brings no cell into being.
-        let described = layers().any(|l| !l.values.is_empty() || l.methods.is_some());
-        let skipped = layers().rev().find_map(|layer| layer.skip) == Some(true);
-        if !described || skipped || !self.datasets.contains_key(dataset) {
+        let describes = |layer: &Layer| {
+            layer.methods.is_some() || (row.variant_of.is_none() && !layer.values.is_empty())
+        };
+        if !layers().any(describes) || last(|l| l.skip) || !self.datasets.contains_key(dataset) {
             return Ok(None);
+        }
+        let seeds = layers().rev().find_map(|layer| layer.seeds).unwrap_or(1);
+        let rerun = last(|layer| layer.rerun);
+        if let Some(scale) = &row.from_scale {
+            ensure!(
+                layers().all(|layer| layer.methods.is_none() || layer.values.is_empty()),
+                "this row has the {scale} scale's settings, and takes no others"
+            );
+            let theirs = Self::built_in(scale)?
+                .grid(dataset, LAYOUT.in_paper(method))
+                .cloned();
+            return Ok(theirs.map(|grid| Grid {
+                seeds,
+                rerun,
+                ..grid
+            }));
         }
         let mut merged = Written::new();
         if LAYOUT.datasets[dataset].conv && row.learner.has_paper_blocks() {
@@ -151,11 +171,14 @@ impl Experiment {
                 "`{name}` is fixed by the row; choose rows with `methods = [...]`"
             );
         }
-        let seeds = layers().rev().find_map(|layer| layer.seeds).unwrap_or(1);
-        let fixed = layers().rev().find_map(|layer| layer.fixed_rounds) == Some(true);
-        let grid = Grid::new(merged, seeds, fixed || row.fixed_rounds)?;
+        let fixed = row.fixed_rounds || last(|layer| layer.fixed_rounds);
+        let grid = Grid {
+            rerun,
+            ..Grid::new(merged, seeds, fixed)?
+        };
         for candidate in grid.candidates() {
             Recipe::read(row.learner, &candidate, 0)?;
+            written_scaling(&candidate)?;
             check_growth(row, &candidate)?;
         }
         Ok(Some(grid))

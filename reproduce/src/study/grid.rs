@@ -14,6 +14,7 @@ const MOST_CANDIDATES: usize = 1000;
 /// Settings whose one value is a list. Only a list of lists is an axis for them.
 const LIST_SETTINGS: [&str; 1] = ["widths"];
 
+#[derive(Clone)]
 pub struct Grid {
     /// The values of each setting. None is empty.
     pub axes: BTreeMap<String, Vec<Value>>,
@@ -21,6 +22,8 @@ pub struct Grid {
     pub seeds: usize,
     /// Whether `rounds` stands as written, and is not a limit for the hold-out to choose below.
     pub fixed_rounds: bool,
+    /// Whether the experiment says that a test score of the cell had been seen before.
+    pub rerun: bool,
 }
 
 impl Grid {
@@ -46,6 +49,7 @@ impl Grid {
             axes,
             seeds,
             fixed_rounds,
+            rerun: false,
         })
     }
 

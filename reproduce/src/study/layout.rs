@@ -30,6 +30,12 @@ pub struct Method {
     pub fixed_rounds: bool,
     /// The sign that `growth` must have for the row to deserve its name.
     pub growth_sign: Option<i64>,
+    /// The row whose every setting it takes.
+    pub control_of: Option<String>,
+    /// The row whose protocol and published figure it is held to. It runs only where it is named.
+    pub variant_of: Option<String>,
+    /// The built-in scale at which that row has this one's settings.
+    pub from_scale: Option<String>,
     #[serde(flatten)]
     pub settings: Written,
 }
@@ -47,12 +53,15 @@ pub struct Dataset {
     pub conv: bool,
     /// What it is, if it is not the paper's data.
     pub stand_in: Option<String>,
+    /// The checksum of the data as the authors split it, if its test rows are drawn.
+    pub authors_split: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Table {
-    pub number: u32,
+    /// The paper's number for it, or the name of a study of our own.
+    pub id: String,
     pub title: String,
     pub kind: Kind,
     #[serde(default)]
@@ -72,6 +81,8 @@ pub enum Kind {
     Accuracy,
     /// A row for each method and a column for each round.
     ByRound,
+    /// A line for each seed of each two rows, with the first round and the last.
+    Pairs,
     /// The rows and classes of each data set.
     Sizes,
     /// The grids of the experiment.
@@ -88,7 +99,17 @@ pub struct Published {
 impl Table {
     /// The table's name in `tables.csv` and `published-tables.json`.
     pub fn name(&self) -> String {
-        format!("table{}", self.number)
+        format!("table{}", self.id)
+    }
+
+    /// What a reader calls it.
+    pub fn caption(&self) -> String {
+        let word = if self.kind == Kind::Pairs {
+            "Study"
+        } else {
+            "Table"
+        };
+        format!("{word} {}", self.id)
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &str> {
@@ -97,7 +118,7 @@ impl Table {
 
     /// The data set and method of each cell that has to be trained, row by row.
     pub fn cells(&self) -> impl Iterator<Item = (&str, &str)> {
-        let trained = matches!(self.kind, Kind::Accuracy | Kind::ByRound);
+        let trained = matches!(self.kind, Kind::Accuracy | Kind::ByRound | Kind::Pairs);
         let rows = self.rows().filter(move |_| trained);
         rows.flat_map(|row| self.datasets.iter().map(move |d| (d.as_str(), row)))
     }
@@ -124,6 +145,7 @@ impl Layout {
         (dataset, method): (&str, &str),
         round: Option<usize>,
     ) -> Option<Published> {
+        let method = self.in_paper(method);
         let figures = &self.published[table.name()];
         let columns = figures["columns"].as_array()?;
         let under = |row: &str, column: Value| {
@@ -138,6 +160,11 @@ impl Layout {
             accuracy: figure.as_f64().or(figure[0].as_f64())?,
             spread: figure[1].as_f64(),
         })
+    }
+
+    /// The row whose protocol and published figure `method` is held to.
+    pub fn in_paper<'a>(&'a self, method: &'a str) -> &'a str {
+        self.methods[method].variant_of.as_deref().unwrap_or(method)
     }
 
     /// The rounds that the paper shows in a table by round.

@@ -5,6 +5,7 @@
 //! be trained here, and the [`manifest`] remembers what it found.
 
 pub mod backlog;
+pub mod deviation;
 pub mod experiment;
 pub mod grid;
 pub mod layout;
@@ -15,6 +16,7 @@ pub mod run;
 pub mod selection;
 pub mod survey;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -22,7 +24,8 @@ use anyhow::{Context, Result, ensure};
 use self::experiment::Experiment;
 use self::layout::LAYOUT;
 use self::manifest::{Manifest, Source};
-use self::protocol::Cell;
+use self::protocol::{Cell, Standing};
+use self::record::Record;
 use self::run::{Run, Stage, Written};
 use crate::store::{Store, write_atomically};
 
@@ -108,6 +111,20 @@ impl Study {
             method,
             &self.manifest.datasets.get(dataset)?.checksum,
         )
+    }
+
+    /// The final fits that no cell of the experiment shows, as its settings, seed or data have changed.
+    pub fn superseded(&self) -> Vec<&Record> {
+        let cells = LAYOUT.tables.iter().flat_map(|table| table.cells());
+        let cells = cells.filter_map(|(dataset, method)| self.cell(dataset, method));
+        let finals = cells.flat_map(|cell| match cell.standing(&self.store) {
+            Standing::Chosen(runs) => runs,
+            Standing::Searching(_) | Standing::Diverged => Vec::new(),
+        });
+        let shown: BTreeSet<_> = finals.map(|run| run.id()).collect();
+        let is_superseded =
+            |record: &&Record| record.run.stage == Stage::Final && !shown.contains(&record.id);
+        self.store.records().filter(is_superseded).collect()
     }
 
     /// The cell as it would be on data with this checksum.

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use anyhow::{Context, Result, ensure};
+use genboost_data::Scaling;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -14,8 +16,26 @@ pub type Written = BTreeMap<String, Value>;
 /// The setting that every learner counts its rounds in, and that the hold-out chooses.
 const ROUNDS: &str = "rounds";
 
-/// The setting that asks for standardised columns, whatever the data set's own scaling.
-pub const STANDARDIZE: &str = "standardize";
+/// The settings that ask for a scaling, in place of the data set's own.
+pub const SCALINGS: [(&str, Scaling); 2] = [
+    ("standardize", Scaling::Standard),
+    ("min_max", Scaling::MinMax),
+];
+
+/// The scaling that `settings` ask for, if any.
+pub fn written_scaling(settings: &Written) -> Result<Option<Scaling>> {
+    let mut chosen = None;
+    for (name, scaling) in SCALINGS {
+        let is_on = settings.get(name).map_or(Some(false), Value::as_bool);
+        if is_on.with_context(|| format!("`{name}` must be true or false"))? {
+            ensure!(
+                chosen.replace(scaling).is_none(),
+                "`standardize` and `min_max` exclude each other"
+            );
+        }
+    }
+    Ok(chosen)
+}
 
 /// The family of models that a method belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,10 +107,6 @@ impl Run {
         canonical.sort_all_objects();
         let digest = Sha256::digest(canonical.to_string());
         hex::encode(&digest[..8])
-    }
-
-    pub fn standardizes(&self) -> bool {
-        self.settings.get(STANDARDIZE) == Some(&Value::Bool(true))
     }
 
     /// The final fit that follows when this candidate wins, at round `rounds` if that was chosen.

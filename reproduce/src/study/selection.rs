@@ -12,7 +12,7 @@ const BOUNDS: &str = "bounds";
 /// The cells to train and print. An empty list admits all.
 #[derive(Args, Default)]
 pub struct Selection {
-    /// Only these tables: 1 to 9, or bounds
+    /// Only these tables: 1 to 9, first-block or bounds
     #[arg(long = "table", value_name = "N", value_delimiter = ',')]
     tables: Vec<String>,
     /// Only these data sets, such as letter or sim1,sim2
@@ -25,8 +25,8 @@ pub struct Selection {
 
 impl Selection {
     pub fn check(&self) -> Result<()> {
-        let numbers: Vec<_> = LAYOUT.tables.iter().map(|t| t.number.to_string()).collect();
-        let names: Vec<_> = numbers.iter().map(String::as_str).chain([BOUNDS]).collect();
+        let ids = LAYOUT.tables.iter().map(|table| table.id.as_str());
+        let names: Vec<_> = ids.chain([BOUNDS]).collect();
         check_known("table", &self.tables, &names)?;
         check_known("data set", &self.datasets, &LAYOUT.dataset_names())?;
         check_known("method", &self.methods, &LAYOUT.method_names())?;
@@ -67,7 +67,7 @@ impl Selection {
 
     pub fn has_table(&self, table: &Table) -> bool {
         let has_methods = table.kind != Kind::Sizes || self.methods.is_empty();
-        admits(&self.tables, &table.number.to_string()) && has_methods
+        admits(&self.tables, &table.id) && has_methods
     }
 
     pub fn has_dataset(&self, dataset: &str) -> bool {

@@ -9,17 +9,19 @@ use crate::study::run::Learner;
 const SIZE: (f64, f64) = (400.0, 224.0);
 const DOT_RADIUS: f64 = 3.5;
 
-/// By a row's place in its table, so that a method has one colour in every chart. All show on
+/// By a row's place among all rows, so that a method has one colour in every chart. All show on
 /// both a light and a dark page.
-const COLOURS: [&str; 10] = [
+const COLOURS: [&str; 11] = [
     "#8a8f98", "#b07c3a", "#e69f00", "#009e73", "#2f7fe0", "#cc79a7", "#d5450e", "#56b4e9",
-    "#8e6bd8", "#8aab1a",
+    "#8e6bd8", "#8aab1a", "#1aa6a6",
 ];
 
 fn colour(entry: &Entry) -> &'static str {
-    let place = entry.table.rows().position(|row| row == entry.method);
-    let short_table = if entry.table.beyond.is_empty() { 2 } else { 0 };
-    COLOURS[(place.unwrap_or(0) + short_table) % COLOURS.len()]
+    let place = LAYOUT
+        .method_names()
+        .iter()
+        .position(|row| *row == entry.method);
+    COLOURS[place.unwrap_or(0) % COLOURS.len()]
 }
 
 /// Whether the entry's rounds are blocks or networks. Others are drawn as a level.
@@ -99,7 +101,11 @@ pub fn against_published(entries: &[&Entry]) -> String {
             chart.diamond((paper.accuracy, y), &tip);
         }
         chart.line(colour(entry), Stroke::Solid, [(low, y), (high, y)]);
-        let tip = format!("ours: {:.2} [{low:.2}, {high:.2}]", ours.mean);
+        let tip = format!(
+            "ours: {:.2} [{low:.2}, {high:.2}] {}",
+            ours.mean,
+            entry.marks()
+        );
         chart.dot(colour(entry), (ours.mean, y), DOT_RADIUS, &tip);
     }
     chart.inline()

@@ -14,8 +14,8 @@ const COLUMNS: usize = 6;
 
 pub fn page(report: &Report, sections: &[Section]) -> String {
     let link = |section: &Section| {
-        let (name, number) = (section.table.name(), section.table.number);
-        format!("<a href=\"#{name}\">Table {number}</a>")
+        let (name, caption) = (section.table.name(), section.table.caption());
+        format!("<a href=\"#{name}\">{caption}</a>")
     };
     let mut links: Vec<_> = sections.iter().map(link).collect();
     let mut body: Vec<_> = sections.iter().map(|s| section(report, s)).collect();
@@ -48,7 +48,7 @@ fn section(report: &Report, section: &Section) -> String {
     let notes: String = section.notes.iter().map(note).collect();
     parts.push(format!("<ul class=\"notes\">{notes}</ul>"));
 
-    for dataset in &table.datasets {
+    for dataset in table.datasets.iter().filter(|_| table.kind != Kind::Pairs) {
         let filled = |entry: &&Entry| entry.dataset == dataset && !entry.fits.is_empty();
         let entries: Vec<_> = report.entries_of(table).filter(filled).collect();
         let Some(first) = entries.first() else {
@@ -81,8 +81,12 @@ fn grid(grid: &Grid) -> String {
     let header: String = grid.header.iter().map(heading).collect();
     let cell = |text: &Text| {
         let small = |part: String| format!("<small>{}</small>", encode_text(&part));
-        let rest: String = text.parts().skip(1).map(small).collect();
-        format!("<td>{}{rest}</td>", encode_text(&text.ours))
+        let rest: String = text.context().map(small).collect();
+        let ours = text.marked(
+            |ours| encode_text(ours).into(),
+            |marks| format!("<sup>{marks}</sup>"),
+        );
+        format!("<td>{ours}{rest}</td>")
     };
     let row = |row: &Row| match row {
         Row::Cells(cells) => format!(

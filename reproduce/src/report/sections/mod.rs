@@ -1,6 +1,8 @@
 //! What each kind of table says.
 
 mod accuracy;
+mod notes;
+mod pairs;
 mod settings;
 mod sizes;
 
@@ -14,6 +16,7 @@ pub fn selected(report: &Report, selection: &Selection, detail: Detail) -> Vec<S
     let section = |table: &'static Table| {
         let (grid, notes) = match table.kind {
             Kind::Accuracy | Kind::ByRound => accuracy::table(report, table, selection, detail),
+            Kind::Pairs => pairs::table(report, table, selection),
             Kind::Sizes => sizes::table(report.study, table, selection),
             Kind::Settings => settings::table(report, table, selection),
         };

@@ -52,7 +52,7 @@ pub fn table(report: &Report, table: &Table, selection: &Selection) -> (Grid, Ve
             let cells = shared.into_iter().map(|[ours, papers]| Text {
                 reference: papers.filter(|papers| Some(papers) != ours.as_ref()),
                 ours: ours.unwrap_or("default".to_owned()),
-                interval: None,
+                ..Text::default()
             });
             rows.push(Row::Cells(
                 [Text::plain(name)].into_iter().chain(cells).collect(),

@@ -16,8 +16,8 @@ pub fn table(study: &Study, table: &Table, selection: &Selection) -> (Grid, Vec<
         uncounted.extend(counts.is_none().then_some(dataset.as_str()));
         let cell = |ours: Option<usize>, published: usize| Text {
             ours: ours.map_or("not counted".to_owned(), |count| count.to_string()),
-            interval: None,
             reference: (!stand_in).then(|| published.to_string()),
+            ..Text::default()
         };
         rows.push(Row::Cells(vec![
             Text::plain(column_name(dataset, stand_in)),
