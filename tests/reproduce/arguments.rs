@@ -12,7 +12,7 @@ fn unknown_names_list_the_valid_ones() {
         ("--method dense,dence", "std, dense"),
         ("--device tpu", "cuda"),
         ("--table 1 --dataset letter", "sim1, sim2, sim3"),
-        ("--table 3 --method dense", "std-random, dense-random"),
+        ("--table 3 --method dense", "std-trained, std-random"),
         ("--jobs 0", "--jobs"),
         ("--engine gpu", "auto, cpu or torch"),
         ("--engine cpu --device cuda", "GPU"),

@@ -149,7 +149,7 @@ fn table_3_shows_each_round_of_a_single_fit() {
         .replace("rounds = 2", "rounds = 5"))
     .replace("\"std\", \"dense\"", "\"dense-zero\"");
     let sandbox = Sandbox::with_experiment(&experiment);
-    assert_has(&sandbox.experiment("--table 3").stdout, "No search");
+    assert_has(&sandbox.experiment("--table 3").stdout, "n, no search");
     let records: Vec<_> = sandbox.records().into_values().collect();
     assert_eq!(records.len(), 1);
     assert_eq!(records[0]["full_settings"]["first_block"], "zero");

@@ -61,7 +61,10 @@ fn marked_regions_are_filled_and_checked() {
     let filled = sandbox.read("README.md");
     assert_has(
         &filled,
-        &format!("| {} (91.53, ", sandbox.cell("sim1", "std")["accuracy"]),
+        &format!(
+            "| {}^degmw (91.53, ",
+            sandbox.cell("sim1", "std")["accuracy"]
+        ),
     );
     assert_has(&filled, "| not run (93.55)");
     assert_has(&filled, "tiny scale, a reduced run");

@@ -181,7 +181,7 @@ fn under_a_limit_on_queued_jobs_each_command_submits_what_fits() {
     let experiment = TINY.replace("width = 8", "width = [8, 12, 16]");
     let sandbox = Sandbox::with_experiment(&experiment);
     // Six searches, two final fits and the tables. The second array of three is refused whole.
-    let flags = "--sbatch=--qos=few --sbatch=--hold";
+    let flags = "--partition few --sbatch=--hold";
     let first = submit(&sandbox, "out", flags);
     assert_has(&first.stderr, "so 3 runs and the tables are left out");
     assert_has(&first.stderr, "QOSMaxSubmitJobPerUserLimit");
@@ -195,7 +195,7 @@ fn under_a_limit_on_queued_jobs_each_command_submits_what_fits() {
         &format!("release {}", job_ids(&first).join(",")),
     );
     wait_for(&job_ids(&first));
-    wait_for(&job_ids(&submit(&sandbox, "out", "--sbatch=--qos=few")));
+    wait_for(&job_ids(&submit(&sandbox, "out", "--partition few")));
     for method in ["std", "dense"] {
         assert_ne!(sandbox.cell("sim1", method)["accuracy"], "");
     }

@@ -24,7 +24,7 @@ fn smoke_without_data_or_xgboost_fills_a_simulation_and_explains_the_rest() {
     let ours: f64 = dense["accuracy"].parse().unwrap();
     assert_eq!(dense["difference"], format!("{:.2}", ours - 98.35));
     for text in [finished.stdout, sandbox.read("out/tables.md")] {
-        assert_has(&text, &format!("| {ours:.2} "));
+        assert_has(&text, &format!("| {ours:.2}^degmrw "));
         assert_has(&text, &format!(" (98.35, {:+.2})", ours - 98.35));
         assert_has(&text, "smoke scale, a reduced run");
     }
