@@ -23,6 +23,8 @@ const PER_TREE_VALUE: f64 = 8e-10;
 /// Past this many features, a node's histograms outgrow the cache and a value costs more.
 const CACHED_FEATURES: f64 = 700.0;
 const VALUE_BYTES: f64 = 4.0;
+/// The time to apply a frozen block, as a share of the time to train it.
+const FORWARD_SHARE: f64 = 0.45;
 /// What each thread after the first adds to a fit's speed.
 const FURTHER_THREAD: f64 = 0.6;
 
@@ -43,8 +45,8 @@ const CPU_DENSE: Speed = Speed {
 };
 const CPU_CONV: Speed = Speed {
     layer: 2e-5,
-    product: 2.8e-11,
-    output: 3e-9,
+    product: 6e-12,
+    output: 2.4e-9,
 };
 const TORCH_DENSE: Speed = Speed {
     layer: 7e-5,
@@ -112,29 +114,26 @@ impl Shape {
 pub fn cost(run: &Run, resources: &Resources) -> Cost {
     let shape = Shape::of(run);
     let speed = Speed::of(resources, shape);
+    let memory = resources.memory.map_or(f64::MAX, |bytes| bytes as f64);
     let fit = match Recipe::read(run.learner, &run.settings, run.seed) {
-        Ok(Recipe::Boost(settings)) => networks(&settings, settings.method, shape, speed),
+        Ok(Recipe::Boost(settings)) => networks(&settings, settings.method, shape, speed, memory),
         // Its members keep no features.
         Ok(Recipe::AdaBoost(members)) => Cost {
             bytes: 4.0 * VALUE_BYTES * shape.rows * shape.features,
-            ..networks(&members.settings, Method::Additive, shape, speed)
+            ..networks(&members.settings, Method::Additive, shape, speed, f64::MAX)
         },
         Ok(Recipe::Tuned(tuned)) => {
             let settings = typical_of_tuned(&tuned, shape);
-            networks(&settings, settings.method, shape, speed)
+            networks(&settings, settings.method, shape, speed, memory)
         }
         Ok(Recipe::XgBoost(settings)) => trees(&settings, shape),
         Err(_) => Cost::default(),
     };
     let values = (shape.rows + shape.scored_rows) * shape.features;
     let threads = 1.0 + FURTHER_THREAD * (resources.threads - 1) as f64;
-    // Features that do not fit are computed again, so the limit holds.
-    let fit_bytes = fit
-        .bytes
-        .min(resources.memory.map_or(f64::MAX, |bytes| bytes as f64));
     Cost {
         seconds: PROCESS.seconds + PER_VALUE * values + fit.seconds / threads,
-        bytes: PROCESS.bytes + fit_bytes.max(2.0 * VALUE_BYTES * values),
+        bytes: PROCESS.bytes + fit.bytes.min(memory).max(2.0 * VALUE_BYTES * values),
     }
 }
 
@@ -216,23 +215,34 @@ fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> V
     blocks
 }
 
-fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> Cost {
+/// Layers that do not fit in `memory` are computed again in each epoch.
+fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed, memory: f64) -> Cost {
     let blocks = blocks(settings, method, shape, speed);
-    let per_row: f64 = blocks.iter().map(|block| block.seconds).sum();
     // The gradient update freezes its block before it trains the head, so the last layer is kept too.
     let is_gradient = settings.update == Update::Gradient;
-    let frozen = blocks.iter().rev().skip(usize::from(!is_gradient));
-    let frozen = frozen.map(|block| block.values);
-    let kept = match method {
-        Method::Dense | Method::DenseSum | Method::DenseConcat | Method::Hybrid => frozen.sum(),
-        Method::EndToEnd => 0.0,
-        _ => frozen.take(2).sum(),
+    let frozen = match method {
+        Method::EndToEnd => 0,
+        _ => blocks.len() - usize::from(!is_gradient),
     };
+    let bytes_at = |depth: usize| {
+        let layers = blocks[..depth].iter().rev().map(|block| block.values);
+        let kept: f64 = match method {
+            Method::Dense | Method::DenseSum | Method::DenseConcat | Method::Hybrid => layers.sum(),
+            _ => layers.take(2).sum(),
+        };
+        VALUE_BYTES * shape.rows * (kept + 2.0 * shape.features)
+    };
+    let cached = (1..=frozen)
+        .take_while(|&depth| bytes_at(depth) <= memory)
+        .count();
+    let again = (cached..frozen).map(|block| (frozen - block) as f64 * blocks[block].seconds);
+    let per_row =
+        blocks.iter().map(|block| block.seconds).sum::<f64>() + FORWARD_SHARE * again.sum::<f64>();
     let passes = if is_gradient { 1.5 } else { 1.0 };
     Cost {
         seconds: per_row
             * (shape.rows * (settings.epochs as f64 * passes + 1.0) + shape.scored_rows / 3.0),
-        bytes: VALUE_BYTES * shape.rows * (kept + 2.0 * shape.features),
+        bytes: (0..=cached).map(bytes_at).fold(0.0, f64::max),
     }
 }
 

@@ -73,8 +73,8 @@ pub fn show(page: &mut Writer, _: &str, record: &Record<Vec<Point>>) -> Result<(
         "A network is boosted on {TRAINING_ROWS} simulated rows of {CLASSES} well separated \
          classes, and certified on ever more fresh ones. Theorem 2, applied to its head, {verdict}. It \
          charges for each row whose margin, the lead of the true class's score, is under ρ, and adds a \
-         complexity that falls as 1/(ρ√m). With few rows that term rules, and ρ is as large as the \
-         scores allow."
+         complexity that falls as 1/(ρ√m). With few rows that term rules, and ρ is about as large as the \
+         largest margin."
     ));
     let row = |point: &Point| {
         let bounds = [point.hold_out, point.gaussian_head, point.theorem_2].map(error_bound);

@@ -13,9 +13,9 @@ use super::regret::{is_in_floor, loss_bound};
 use super::studies::Record;
 
 const CLASSES: usize = 2;
-const COMPARATOR_NORM: f64 = 1.0;
+const COMPARATOR_NORM: f64 = 0.5;
 /// About where the curvature, which grows with it, meets the slack, which falls.
-const STEP: f64 = 0.85;
+const STEP: f64 = 0.65;
 const ROW_NORM: f64 = 8.0;
 const FIRST_BATCH: usize = 256;
 /// A fit sees about this many rows, counting repeats, if its batch is smaller.
@@ -70,18 +70,19 @@ pub fn run(bench: &Bench) -> Result<Vec<Point>> {
 pub fn show(page: &mut Writer, _: &str, record: &Record<Vec<Point>>) -> Result<()> {
     let points = &record.result;
     page.heading(3, &record.origin.label("Theorem 4.1 in one round"));
-    let verdict = match points.iter().find(|point| point.total < LN_2) {
+    let verdict = |level: f64| match points.iter().find(|point| point.total < level) {
         Some(point) => format!("first falls below that at a batch of {}", point.batch),
-        None => "is vacuous at every batch tried".to_owned(),
+        None => "stays above that at every batch tried".to_owned(),
     };
     // Scores of this norm lead by at most √2 times it on average, and the loss is convex.
-    let least_loss = (-SQRT_2 * COMPARATOR_NORM).exp().ln_1p();
+    let excess_of_guessing = LN_2 - (-SQRT_2 * COMPARATOR_NORM).exp().ln_1p();
     page.paragraph(&format!(
         "To lower the floor, everything is made small: two simulated classes, one round with a step \
          of {STEP}, two units, a head of norm 1, and a comparison with scores of norm up to \
-         {COMPARATOR_NORM}. Guessing loses {LN_2:.2}, and the bound {verdict}. That says little: \
-         such scores lose at least {least_loss:.2} themselves, so the fit's true excess is at most its \
-         loss less that."
+         {COMPARATOR_NORM}. Guessing loses {LN_2:.2}, and the bound {}. By a stricter measure, scores \
+         so small gain at most {excess_of_guessing:.2} over guessing, and the bound {}.",
+        verdict(LN_2),
+        verdict(excess_of_guessing)
     ));
     let row = |point: &Point| {
         let measured = [point.test_loss, point.edge, point.floor].map(number);

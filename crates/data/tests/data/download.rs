@@ -168,7 +168,7 @@ fn a_spoilt_part_or_a_server_without_ranges_only_costs_a_fresh_start() {
 
 #[test]
 fn a_file_is_taken_out_of_a_mirrors_zip() {
-    let files = vec![
+    let files = [
         ("Index", b"two files".to_vec()),
         ("letter.gz", gzip(letter(8))),
     ];
