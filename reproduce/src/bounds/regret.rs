@@ -141,8 +141,9 @@ pub fn explain(page: &mut Writer) {
     );
     page.paragraph(
         "The edge β in the bound is assumed, not measured. Any value up to 1 may be assumed, because \
-         whatever a round falls short of it is measured and charged as slack; the one that gives the \
-         least bound is shown. The measured edge is Definition 4.1's cosine between a block and the \
+         whatever a round falls short of it is measured, and charged as slack where the curvature does \
+         not cover it. The β that gives the least bound is shown. \
+         The measured edge is Definition 4.1's cosine between a block and the \
          negative gradient, on the test rows, as a median over the rounds.",
     );
 }
