@@ -110,11 +110,15 @@ impl Shape {
     }
 }
 
+fn memory(resources: &Resources) -> f64 {
+    resources.memory.map_or(f64::MAX, |bytes| bytes as f64)
+}
+
 /// On a CPU, whatever the device.
 pub fn cost(run: &Run, resources: &Resources) -> Cost {
     let shape = Shape::of(run);
     let speed = Speed::of(resources, shape);
-    let memory = resources.memory.map_or(f64::MAX, |bytes| bytes as f64);
+    let memory = memory(resources);
     let fit = match Recipe::read(run.learner, &run.settings, run.seed) {
         Ok(Recipe::Boost(settings)) => networks(&settings, settings.method, shape, speed, memory),
         // Its members keep no features.
@@ -147,13 +151,8 @@ impl Pace {
             return Self(vec![1.0]);
         }
         let shape = Shape::of(run);
-        let blocks = blocks(
-            settings,
-            settings.method,
-            shape,
-            Speed::of(resources, shape),
-        );
-        Self(blocks.iter().map(|block| block.seconds).collect())
+        let speed = Speed::of(resources, shape);
+        Self(Rounds::of(settings, settings.method, shape, speed, memory(resources)).seconds)
     }
 
     /// The share of the time that has passed after `rounds`, the last of them perhaps in part.
@@ -215,34 +214,56 @@ fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> V
     blocks
 }
 
-/// Layers that do not fit in `memory` are computed again in each epoch.
-fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed, memory: f64) -> Cost {
-    let blocks = blocks(settings, method, shape, speed);
-    // The gradient update freezes its block before it trains the head, so the last layer is kept too.
-    let is_gradient = settings.update == Update::Gradient;
-    let frozen = match method {
-        Method::EndToEnd => 0,
-        _ => blocks.len() - usize::from(!is_gradient),
-    };
-    let bytes_at = |depth: usize| {
-        let layers = blocks[..depth].iter().rev().map(|block| block.values);
-        let kept: f64 = match method {
-            Method::Dense | Method::DenseSum | Method::DenseConcat | Method::Hybrid => layers.sum(),
-            _ => layers.take(2).sum(),
+/// The cost of a fit's rounds.
+struct Rounds {
+    /// For one row in one epoch of each.
+    seconds: Vec<f64>,
+    bytes: f64,
+}
+
+impl Rounds {
+    /// Layers that do not fit in `memory` are computed again in each epoch.
+    fn of(settings: &Settings, method: Method, shape: Shape, speed: &Speed, memory: f64) -> Self {
+        let blocks = blocks(settings, method, shape, speed);
+        // The gradient update freezes its block before it trains the head, so the last layer is kept too.
+        let frozen = match method {
+            Method::EndToEnd => 0,
+            _ => blocks.len() - usize::from(settings.update != Update::Gradient),
         };
-        VALUE_BYTES * shape.rows * (kept + 2.0 * shape.features)
+        let bytes_at = |depth: usize| {
+            let layers = blocks[..depth].iter().rev().map(|block| block.values);
+            let kept: f64 = match method {
+                Method::Dense | Method::DenseSum | Method::DenseConcat | Method::Hybrid => {
+                    layers.sum()
+                }
+                _ => layers.take(2).sum(),
+            };
+            VALUE_BYTES * shape.rows * (kept + 2.0 * shape.features)
+        };
+        let cached = (1..=frozen)
+            .take_while(|&depth| bytes_at(depth) <= memory)
+            .count();
+        let seconds = |(round, block): (usize, &Block)| {
+            let again = blocks[..round.min(frozen)].iter().skip(cached);
+            block.seconds + FORWARD_SHARE * again.map(|block| block.seconds).sum::<f64>()
+        };
+        Self {
+            seconds: blocks.iter().enumerate().map(seconds).collect(),
+            bytes: (0..=cached).map(bytes_at).fold(0.0, f64::max),
+        }
+    }
+}
+
+fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed, memory: f64) -> Cost {
+    let rounds = Rounds::of(settings, method, shape, speed, memory);
+    let passes = match settings.update {
+        Update::Gradient => 1.5,
+        _ => 1.0,
     };
-    let cached = (1..=frozen)
-        .take_while(|&depth| bytes_at(depth) <= memory)
-        .count();
-    let again = (cached..frozen).map(|block| (frozen - block) as f64 * blocks[block].seconds);
-    let per_row =
-        blocks.iter().map(|block| block.seconds).sum::<f64>() + FORWARD_SHARE * again.sum::<f64>();
-    let passes = if is_gradient { 1.5 } else { 1.0 };
+    let rows = shape.rows * (settings.epochs as f64 * passes + 1.0) + shape.scored_rows / 3.0;
     Cost {
-        seconds: per_row
-            * (shape.rows * (settings.epochs as f64 * passes + 1.0) + shape.scored_rows / 3.0),
-        bytes: (0..=cached).map(bytes_at).fold(0.0, f64::max),
+        seconds: rows * rounds.seconds.iter().sum::<f64>(),
+        bytes: rounds.bytes,
     }
 }
 
@@ -287,5 +308,24 @@ mod tests {
         let pace = Pace(vec![1.0, 7.0, 8.0]);
         let shares = [0.0, 0.5, 1.0, 2.5, 3.0].map(|rounds| pace.share_after(rounds));
         assert_eq!(shares, [0.0, 0.03125, 0.0625, 0.75, 1.0]);
+    }
+
+    #[test]
+    fn a_round_pays_for_the_layers_before_it_that_are_not_kept() {
+        let settings = Settings {
+            rounds: 3,
+            ..Settings::default()
+        };
+        let shape = Shape {
+            rows: 1000.0,
+            scored_rows: 0.0,
+            features: 8.0,
+            classes: 2.0,
+            pixels: 1.0,
+        };
+        let [kept, again] = [f64::MAX, 0.0]
+            .map(|memory| Rounds::of(&settings, Method::Dense, shape, &CPU_DENSE, memory).seconds);
+        assert_eq!(again[0], kept[0]);
+        assert_eq!(again[2], kept[2] + FORWARD_SHARE * (kept[0] + kept[1]));
     }
 }

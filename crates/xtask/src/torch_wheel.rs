@@ -64,6 +64,7 @@ impl TorchWheel {
             .filter_map(parse)
             .min_by(|a, b| a.0.total_cmp(&b.0));
         match oldest {
+            // A driver too old to answer that query is too old for CUDA 12 as well.
             None => Self::Cpu,
             Some((TURING.., FIRST_CUDA_13_DRIVER..)) => Self::Cuda130,
             Some((BLACKWELL.., _)) => Self::Cuda128,

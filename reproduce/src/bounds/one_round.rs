@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::bench::{Bench, DELTA};
 use super::data::Data;
 use super::page::{Table, Writer, number};
-use super::regret::{is_in_floor, loss_bound};
+use super::regret::{floor, loss_bound};
 use super::studies::Record;
 
 const CLASSES: usize = 2;
@@ -49,16 +49,12 @@ pub fn run(bench: &Bench) -> Result<Vec<Point>> {
         let model = booster.train(Training::new(data.examples(&data.train)?))?;
         let scores = model.evaluate_with(&*bench.engine, data.examples(&data.test)?)?;
         let regret = model.regret(1, COMPARATOR_NORM, DELTA)?;
-        let floor = regret
-            .bound
-            .terms()
-            .iter()
-            .filter(|term| is_in_floor(term.name));
+        let terms = regret.bound.terms().iter();
         Ok(Point {
             batch,
             test_loss: scores[0].loss,
             edge: regret.inputs.edge,
-            floor: floor.map(|term| term.value).sum(),
+            floor: floor(terms.map(|term| (term.name, term.value))),
             total: regret.bound.total(),
         })
     };

@@ -113,14 +113,14 @@ impl Point {
     }
 
     fn floor(&self) -> f64 {
-        let terms = self.terms.iter().filter(|(name, _)| is_in_floor(name));
-        terms.map(|(_, value)| value).sum()
+        floor(self.terms.iter().map(|(name, value)| (&**name, *value)))
     }
 }
 
-/// Whether a term of the bound stays as it is when the batch grows.
-pub fn is_in_floor(term: &str) -> bool {
-    !["complexity", "confidence"].contains(&term)
+/// The sum of those terms of the bound that stay as they are when the batch grows.
+pub fn floor<'a>(terms: impl Iterator<Item = (&'a str, f64)>) -> f64 {
+    let staying = terms.filter(|(name, _)| !["complexity", "confidence"].contains(name));
+    staying.map(|(_, value)| value).sum()
 }
 
 /// A bound on the excess loss, which says nothing from the loss of guessing up.

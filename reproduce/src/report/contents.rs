@@ -7,6 +7,7 @@ use crate::commands::bounds::Page;
 use crate::study::Study;
 use crate::study::experiment::Experiment;
 use crate::study::layout::{LAYOUT, Table};
+use crate::study::selection::Selection;
 
 pub const TITLE: &str = "Generalized Boosting, reproduced";
 
@@ -71,6 +72,12 @@ impl<'a> Report<'a> {
 
     pub(super) fn entries_of(&self, table: &Table) -> impl Iterator<Item = &Entry<'a>> {
         (self.entries.iter()).filter(|entry| entry.table.id == table.id)
+    }
+
+    /// The entries of `table` that `selection` admits.
+    pub(super) fn selected(&self, table: &Table, selection: &Selection) -> Vec<&Entry<'a>> {
+        let admitted = |entry: &&Entry| selection.has_cell(entry.dataset, entry.method);
+        self.entries_of(table).filter(admitted).collect()
     }
 
     pub(super) fn label(&self) -> String {

@@ -36,13 +36,18 @@ pub struct Entry<'a> {
 /// A test accuracy in percent.
 #[derive(Clone, Copy)]
 pub struct Measured {
-    /// Over the seeds. Rounded as it is shown, so that a difference agrees with its two figures.
+    /// Over the seeds, [`as_shown`].
     pub mean: f64,
     /// The sample standard deviation over the seeds, if there are several.
     pub spread: Option<f64>,
     /// Wilson's 95% interval for one model of the mean accuracy, given the number of test rows.
     pub interval: (f64, f64),
     pub seeds: usize,
+}
+
+/// Rounded as the tables print it, so that a difference or a count agrees with their figures.
+pub fn as_shown(points: f64) -> f64 {
+    (points * 100.0).round() / 100.0
 }
 
 impl Measured {
@@ -55,7 +60,7 @@ impl Measured {
         let reach = Z * (share * (1.0 - share) / rows + (Z / (2.0 * rows)).powi(2)).sqrt();
         let end = |side: f64| (100.0 * (centre + side * reach) / (1.0 + Z * Z / rows)).max(0.0);
         (seeds > 0).then(|| Self {
-            mean: (mean * 100.0).round() / 100.0,
+            mean: as_shown(mean),
             spread: (seeds > 1).then(|| (squares / (seeds - 1) as f64).sqrt()),
             interval: (end(-1.0), end(1.0)),
             seeds,
@@ -93,14 +98,13 @@ impl<'a> Entry<'a> {
         };
         entry.note = entry.gather(study);
         if let Some((ours, papers)) = ours.zip(papers) {
-            for fit in &entry.fits {
-                entry
-                    .deviations
-                    .extend(deviation::of_fit(fit, ours, papers)?);
+            entry.deviations = deviation::of_cell(&entry.fits, entry.searched, [ours, papers])?;
+            let is_rerun = |fit: &&Record| {
                 let seen = |earlier: &&Record| deviation::was_seen_before(earlier, fit);
-                if ours.rerun || superseded.iter().any(seen) {
-                    entry.deviations.insert(Deviation::Rerun);
-                }
+                ours.rerun || superseded.iter().any(seen)
+            };
+            if entry.fits.iter().any(is_rerun) {
+                entry.deviations.insert(Deviation::Rerun);
             }
         }
         Ok(entry)

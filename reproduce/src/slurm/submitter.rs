@@ -118,6 +118,7 @@ impl<'a> Submitter<'a> {
         if on_gpu && self.options.device == Device::Auto {
             batch.setup.resources.device = Device::Cuda(0).to_string();
         }
+        // The file stays if the job is refused: another command may have queued one of this name.
         let name = batch.write(self.folder, stage)?;
         let at_once = (self.options.jobs).map_or(String::new(), |jobs| format!("%{jobs}"));
         let mut flags = vec![

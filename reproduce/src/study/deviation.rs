@@ -65,40 +65,46 @@ impl Deviation {
     }
 }
 
-/// How one final `fit` of a cell with the grid `ours` differs from the `paper`'s grid for that cell.
-pub fn of_fit(fit: &Record, ours: &Grid, paper: &Grid) -> Result<BTreeSet<Deviation>> {
+/// How the final `fits` of a cell with the grid `ours` differ from the `paper`'s grid for that cell.
+pub fn of_cell(
+    fits: &[&Record],
+    searched: bool,
+    [ours, paper]: [&Grid; 2],
+) -> Result<BTreeSet<Deviation>> {
+    let mut found = BTreeSet::from_iter(fits.iter().flat_map(|fit| of_fit(fit)));
+    // The seeds share their settings. The tuned recipe is ours, and validates by itself.
+    let first = fits.first().filter(|fit| fit.run.learner != Learner::Tuned);
+    let Some(Record { run, .. }) = first else {
+        return Ok(found);
+    };
+    if !searched {
+        found.insert(Deviation::NoSearch);
+    } else if ours.candidates().len() < paper.candidates().len()
+        || (ours.fixed_rounds && !paper.fixed_rounds)
+    {
+        found.insert(Deviation::SmallerGrid);
+    }
+    found.extend(of_settings(run, ours, paper)?);
+    Ok(found)
+}
+
+fn of_fit(fit: &Record) -> impl Iterator<Item = Deviation> {
     let run = &fit.run;
     let column = &LAYOUT.datasets[&run.dataset];
     let is_sample = |limit: Option<usize>, all: usize| limit.is_some_and(|limit| limit < all);
     let sampled = is_sample(run.limits.train_rows, column.train_rows)
         || is_sample(run.limits.test_rows, column.test_rows);
     let split = column.authors_split.as_ref().filter(|_| !fit.stand_in);
-    let mut found = BTreeSet::new();
-    found.extend(sampled.then_some(Deviation::Sample));
-    found.extend(
-        split
-            .filter(|&split| *split != run.data_checksum)
-            .map(|_| Deviation::Split),
-    );
-    // That recipe is ours, and validates by itself.
-    if run.learner == Learner::Tuned {
-        return Ok(found);
-    }
-
-    found.extend(match ours.candidates().len() {
-        1 if ours.fixed_rounds => Some(Deviation::NoSearch),
-        tried if tried < paper.candidates().len() => Some(Deviation::SmallerGrid),
-        _ => (ours.fixed_rounds && !paper.fixed_rounds).then_some(Deviation::SmallerGrid),
-    });
+    let other_split = split.is_some_and(|split| *split != run.data_checksum);
     // Of two members, the one with more weight always wins.
-    let members = fit.last().filter(|_| run.learner == Learner::AdaBoost);
-    found.extend(
-        members
-            .filter(|last| last.round <= 2)
-            .map(|_| Deviation::OneMember),
-    );
-    found.extend(of_settings(run, ours, paper)?);
-    Ok(found)
+    let one_decides =
+        run.learner == Learner::AdaBoost && fit.last().is_some_and(|last| last.round <= 2);
+    let found = [
+        sampled.then_some(Deviation::Sample),
+        other_split.then_some(Deviation::Split),
+        one_decides.then_some(Deviation::OneMember),
+    ];
+    found.into_iter().flatten()
 }
 
 fn of_settings(run: &Run, ours: &Grid, paper: &Grid) -> Result<Vec<Deviation>> {

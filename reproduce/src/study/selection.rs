@@ -78,11 +78,15 @@ impl Selection {
         admits(&self.methods, method)
     }
 
+    pub fn has_cell(&self, dataset: &str, method: &str) -> bool {
+        self.has_dataset(dataset) && self.has_method(method)
+    }
+
     /// The data set and method of each selected cell that has to be trained.
     pub fn cells(&self) -> Vec<(&'static str, &'static str)> {
         let tables = LAYOUT.tables.iter().filter(|table| self.has_table(table));
         let cells = tables.flat_map(Table::cells);
-        distinct(cells.filter(|(d, m)| self.has_dataset(d) && self.has_method(m)))
+        distinct(cells.filter(|(dataset, method)| self.has_cell(dataset, method)))
     }
 
     /// The data sets whose sizes are selected.

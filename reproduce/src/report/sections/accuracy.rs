@@ -13,8 +13,7 @@ pub fn table<'a>(
     selection: &Selection,
     detail: Detail,
 ) -> (Grid, Vec<String>) {
-    let shown = |e: &&Entry| selection.has_dataset(e.dataset) && selection.has_method(e.method);
-    let entries: Vec<_> = report.entries_of(table).filter(shown).collect();
+    let entries = report.selected(table, selection);
     let places = |entry: &&'a Entry| {
         Vec::from_iter(
             entry

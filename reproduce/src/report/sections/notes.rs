@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::report::entry::Entry;
+use crate::report::entry::{Entry, as_shown};
 use crate::study::layout::{LAYOUT, distinct};
 
 /// A figure within this many points of the paper's, on either side, counts as near it.
@@ -67,12 +67,7 @@ fn comparison(entries: &[&Entry]) -> Option<String> {
                 .filter_map(|round| entry.difference(round)),
         )
     };
-    // As they are printed, so that the count agrees with the table.
-    let differences = entries
-        .iter()
-        .flat_map(of_entry)
-        .map(|points| (points * 100.0).round() / 100.0);
-    let differences = Vec::from_iter(differences);
+    let differences = Vec::from_iter(entries.iter().flat_map(of_entry).map(as_shown));
     let side = |sign: f64, word: &str| {
         let far = differences
             .iter()

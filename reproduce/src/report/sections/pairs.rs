@@ -5,21 +5,14 @@ use std::collections::BTreeSet;
 use super::notes::legend;
 use crate::report::contents::Report;
 use crate::report::document::{Grid, Row, Text};
-use crate::report::entry::Entry;
+use crate::report::entry::{Entry, as_shown};
 use crate::study::layout::Table;
 use crate::study::record::Record;
 use crate::study::selection::Selection;
 
 pub fn table(report: &Report, table: &Table, selection: &Selection) -> (Grid, Vec<String>) {
-    let entry = |method: &String| {
-        let shown = |entry: &&Entry| {
-            selection.has_dataset(entry.dataset) && selection.has_method(entry.method)
-        };
-        report
-            .entries_of(table)
-            .filter(shown)
-            .find(|entry| entry.method == method)
-    };
+    let entries = report.selected(table, selection);
+    let entry = |method: &String| entries.iter().copied().find(|entry| entry.method == method);
     let (mut rows, mut shown) = (Vec::new(), Vec::new());
     let mut listed = BTreeSet::new();
     for [std, dense] in table.methods.as_chunks().0 {
@@ -67,8 +60,7 @@ fn line(pair: [(&Entry, &Record); 2]) -> Option<Vec<Text>> {
         "width {}, {} rounds of {} epochs, {schedule}",
         settings["width"], settings["rounds"], settings["epochs"]
     );
-    // Rounded as they are shown, so that the lead agrees with them.
-    let [std, dense] = pair.map(|(_, fit)| Some((fit.last()?.accuracy * 100.0).round() / 100.0));
+    let [std, dense] = pair.map(|(_, fit)| Some(as_shown(fit.last()?.accuracy)));
     let marked = |accuracy: f64, entry: &Entry| Text {
         marks: entry.marks(),
         ..Text::plain(format!("{accuracy:.2}"))
