@@ -226,9 +226,9 @@ impl Rounds {
     fn of(settings: &Settings, method: Method, shape: Shape, speed: &Speed, memory: f64) -> Self {
         let blocks = blocks(settings, method, shape, speed);
         // The gradient update freezes its block before it trains the head, so the last layer is kept too.
-        let frozen = match method {
+        let frozen_in = |round: usize| match method {
             Method::EndToEnd => 0,
-            _ => blocks.len() - usize::from(settings.update != Update::Gradient),
+            _ => round + usize::from(settings.update == Update::Gradient),
         };
         let bytes_at = |depth: usize| {
             let layers = blocks[..depth].iter().rev().map(|block| block.values);
@@ -240,11 +240,11 @@ impl Rounds {
             };
             VALUE_BYTES * shape.rows * (kept + 2.0 * shape.features)
         };
-        let cached = (1..=frozen)
+        let cached = (1..=frozen_in(blocks.len() - 1))
             .take_while(|&depth| bytes_at(depth) <= memory)
             .count();
         let seconds = |(round, block): (usize, &Block)| {
-            let again = blocks[..round.min(frozen)].iter().skip(cached);
+            let again = blocks[..frozen_in(round)].iter().skip(cached);
             block.seconds + FORWARD_SHARE * again.map(|block| block.seconds).sum::<f64>()
         };
         Self {
