@@ -1,7 +1,8 @@
 //! A rough cost of a run: for `--dry-run`, to start the long ones first and to tell the time left.
 //!
-//! The constants are for one recent x86 core. The time left depends only on their ratios, as it
-//! is scaled by how fast the work has gone so far.
+//! The CPU engine's constants are fitted to the records of the `standard` scale, on one core with
+//! AVX-512. The time left depends only on their ratios, as it is scaled by how fast the work has
+//! gone so far.
 
 use genboost_boost::{Method, Settings, Update};
 use genboost_learn::Options;
@@ -25,6 +26,12 @@ const CACHED_FEATURES: f64 = 700.0;
 const VALUE_BYTES: f64 = 4.0;
 /// The time to apply a frozen block, as a share of the time to train it.
 const FORWARD_SHARE: f64 = 0.45;
+/// How much longer a block takes when the gradient also passes through it, to a mixture.
+const THROUGH_TO_MIXTURE: f64 = 1.2;
+/// The same to the block before, where all blocks' weights compete for the cache.
+const THROUGH_TO_BLOCK: f64 = 2.0;
+/// The time to mix in one earlier value, as a share of that of a block's output.
+const MIXTURE_SHARE: f64 = 0.5;
 /// What each thread after the first adds to a fit's speed.
 const FURTHER_THREAD: f64 = 0.6;
 
@@ -40,13 +47,13 @@ struct Speed {
 
 const CPU_DENSE: Speed = Speed {
     layer: 3e-6,
-    product: 3.2e-11,
-    output: 1e-9,
+    product: 1.7e-11,
+    output: 7e-10,
 };
 const CPU_CONV: Speed = Speed {
     layer: 2e-5,
-    product: 6e-12,
-    output: 2.4e-9,
+    product: 4.5e-12,
+    output: 2.8e-9,
 };
 const TORCH_DENSE: Speed = Speed {
     layer: 7e-5,
@@ -167,6 +174,8 @@ impl Pace {
 struct Block {
     /// To train on it once.
     seconds: f64,
+    /// To apply it once it is frozen.
+    frozen_seconds: f64,
     /// The values of its features.
     values: f64,
 }
@@ -197,17 +206,21 @@ fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> V
         };
         let (first, inner) = (block(shape.features / shape.pixels), block(before));
         let head = per_layer + speed.product * width * shape.classes;
-        let mixture = speed.output * earlier_values;
+        let mixture = MIXTURE_SHARE * speed.output * earlier_values;
         let seconds = match method {
             Method::Additive => first + head,
             _ if round == 0 => first + head,
-            // The gradient also passes through the block, to the mixture or the block before.
-            Method::Dense | Method::Hybrid => first + 1.5 * inner + mixture + head,
-            Method::EndToEnd => 1.5 * inner,
+            Method::Dense | Method::Hybrid => first + THROUGH_TO_MIXTURE * inner + mixture + head,
+            Method::EndToEnd => THROUGH_TO_BLOCK * inner,
             _ => inner + head,
         };
         let values = pixels * width;
-        blocks.push(Block { seconds, values });
+        let reads_input = round == 0 || method == Method::Additive;
+        blocks.push(Block {
+            seconds,
+            frozen_seconds: FORWARD_SHARE * if reads_input { first } else { inner },
+            values,
+        });
         earlier_values += values;
         before = width;
     }
@@ -245,7 +258,7 @@ impl Rounds {
             .count();
         let seconds = |(round, block): (usize, &Block)| {
             let again = blocks[..frozen_in(round)].iter().skip(cached);
-            block.seconds + FORWARD_SHARE * again.map(|block| block.seconds).sum::<f64>()
+            block.seconds + again.map(|block| block.frozen_seconds).sum::<f64>()
         };
         Self {
             seconds: blocks.iter().enumerate().map(seconds).collect(),
@@ -326,6 +339,9 @@ mod tests {
         let [kept, again] = [f64::MAX, 0.0]
             .map(|memory| Rounds::of(&settings, Method::Dense, shape, &CPU_DENSE, memory).seconds);
         assert_eq!(again[0], kept[0]);
-        assert_eq!(again[2], kept[2] + FORWARD_SHARE * (kept[0] + kept[1]));
+        let blocks = blocks(&settings, Method::Dense, shape, &CPU_DENSE);
+        let frozen = blocks[0].frozen_seconds + blocks[1].frozen_seconds;
+        assert!(0.0 < frozen && frozen < kept[0] + kept[1]);
+        assert_eq!(again[2], kept[2] + frozen);
     }
 }
