@@ -28,7 +28,7 @@ const VALUE_BYTES: f64 = 4.0;
 const FORWARD_SHARE: f64 = 0.45;
 /// How much longer a block takes when the gradient also passes through it, to a mixture.
 const THROUGH_TO_MIXTURE: f64 = 1.2;
-/// The same to the block before, where all blocks' weights compete for the cache.
+/// The same to the block before.
 const THROUGH_TO_BLOCK: f64 = 2.0;
 /// The time to mix in one earlier value, as a share of that of a block's output.
 const MIXTURE_SHARE: f64 = 0.5;
@@ -207,15 +207,14 @@ fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> V
         let (first, inner) = (block(shape.features / shape.pixels), block(before));
         let head = per_layer + speed.product * width * shape.classes;
         let mixture = MIXTURE_SHARE * speed.output * earlier_values;
+        let reads_input = round == 0 || method == Method::Additive;
         let seconds = match method {
-            Method::Additive => first + head,
-            _ if round == 0 => first + head,
+            _ if reads_input => first + head,
             Method::Dense | Method::Hybrid => first + THROUGH_TO_MIXTURE * inner + mixture + head,
             Method::EndToEnd => THROUGH_TO_BLOCK * inner,
             _ => inner + head,
         };
         let values = pixels * width;
-        let reads_input = round == 0 || method == Method::Additive;
         blocks.push(Block {
             seconds,
             frozen_seconds: FORWARD_SHARE * if reads_input { first } else { inner },
