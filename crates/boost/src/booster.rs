@@ -100,11 +100,19 @@ impl Booster {
         Ok(self.budget(&self.plan(input)?, rows, outputs).memory())
     }
 
+    /// The same for rows that are [`Streamed`](crate::Streamed).
+    pub fn streamed_memory(&self, rows: usize, input: Shape, outputs: usize) -> Result<Memory> {
+        let plan = self.plan(input)?;
+        Ok(self.budget(&plan, rows, outputs).streamed().memory())
+    }
+
     pub(crate) fn budget<'p>(&self, plan: &'p Plan, rows: usize, outputs: usize) -> Budget<'p> {
         Budget {
             plan,
             rows,
             outputs,
+            holds_input: true,
+            caches: !self.settings.augments(),
             batch_size: self.settings.batch_size,
             value_bytes: match self.settings.block {
                 BlockKind::Dense => size_of::<f32>(),
@@ -125,7 +133,10 @@ impl Booster {
     }
 
     pub(crate) fn plan(&self, input: Shape) -> Result<Plan> {
-        Plan::new(self.composition()?, &self.settings, input)
+        let plan = Plan::new(self.composition()?, &self.settings, input)?;
+        let is_foldable = matches!(self.blocks, Blocks::BuiltIn) || !plan.maps_input();
+        let rule = "the built-in one for a whitened or reweighted input";
+        require(is_foldable, "block", "your own", rule).map(|()| plan)
     }
 
     pub(crate) fn objective(&self) -> Result<Objective> {

@@ -10,8 +10,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::booster::{Blocks, Booster};
 use crate::deadline::Deadline;
-use crate::error::{Error, Result, require};
-use crate::examples::Examples;
+use crate::error::{Error, Result, expect_count, require};
 use crate::frozen::Frozen;
 use crate::guarantee::{Guarantee, rows_of_round};
 use crate::loss::Objective;
@@ -25,8 +24,8 @@ use crate::round::Round;
 use crate::settings::{BlockKind, FirstBlock, Update};
 use crate::shape::Shape;
 use crate::snapshot::Snapshot;
-use crate::target::{Target, Task};
-use crate::training::Training;
+use crate::target::{Target, Task, expect_task};
+use crate::training::{Given, Training};
 
 /// The training rows, and the validation rows, that score a round which a deadline cut short.
 const SAMPLE_ROWS: usize = 256;
@@ -88,40 +87,43 @@ impl Booster {
     /// Checks and copies the rows, and leaves the rounds to the caller. Each
     /// [step](Boosting::step) has an observer of its own, in place of the training's.
     pub fn start(&self, training: Training) -> Result<Boosting> {
-        let (examples, task) = (training.examples, training.examples.task());
-        let (input, objective) = (self.input_shape(&examples)?, self.objective()?);
+        let target = training.rows.target()?;
+        let (input, objective) = (self.input_shape(training.rows.shape())?, self.objective()?);
+        let task = target.task();
         objective.check(task)?;
         if let (Some(least), Task::Numbers(_)) = (self.settings.min_edge, task) {
             require(false, "min_edge", least, "left out for numbers")?;
         }
         let plan = Arc::new(self.plan(input)?);
         if let Some(guarantee) = self.settings.guarantee {
-            guarantee.check_fit(&self.settings, self.composition()?, &examples)?;
+            let Given::Held(examples) = &training.rows else {
+                return Err(Error::Unsupported("streamed rows under a guarantee"));
+            };
+            guarantee.check_fit(&self.settings, self.composition()?, examples)?;
         }
         let mut model = Model::empty(input, task, self.settings.clone());
         model.objective = Some(objective.clone());
         if let Some(earlier) = training.earlier {
             model = continued(model, earlier, &plan, &self.blocks)?;
         }
-        (training.validation).map_or(Ok(()), |rows| model.check_examples(&rows))?;
 
-        let rows = examples.rows() + training.validation.map_or(0, |rows| rows.rows());
-        let budget = self.budget(&plan, rows, task.outputs());
+        let given = || [&training.rows].into_iter().chain(&training.validation);
+        let mut budget = self.budget(&plan, given().map(Given::rows).sum(), task.outputs());
+        if let Given::Streamed(_) = training.rows {
+            budget = budget.streamed();
+        }
         let cache_depth = budget.cache_depth(training.memory, self.engine.device_memory())?;
-        let load = |rows: Examples| -> Result<Rows> {
-            Ok(Rows {
-                frozen: Frozen::new(
-                    self.engine.clone(),
-                    plan.clone(),
-                    rows.features,
-                    cache_depth,
-                )?,
-                target: rows.target()?,
-            })
+        let load = |rows: &Given, target: Target| -> Result<Rows> {
+            expect_task(task, target.task())?;
+            expect_count("feature columns", input.values(), rows.shape().values())?;
+            let cache_depth = cache_depth * usize::from(matches!(rows, Given::Held(_)));
+            let frozen = Frozen::new(self.engine.clone(), plan.clone(), rows, cache_depth)?;
+            Ok(Rows { frozen, target })
         };
+        let validation = training.validation.as_ref();
         Ok(Boosting {
-            train: load(examples)?,
-            validation: training.validation.map(load).transpose()?,
+            validation: (validation.map(|rows| load(rows, rows.target()?))).transpose()?,
+            train: load(&training.rows, target)?,
             booster: self.clone(),
             objective,
             plan,
@@ -134,10 +136,10 @@ impl Booster {
         })
     }
 
-    fn input_shape(&self, examples: &Examples) -> Result<Shape> {
-        let image = examples.image.filter(|image| image.pixels() > 1);
+    fn input_shape(&self, given: Shape) -> Result<Shape> {
+        let image = Some(given).filter(|image| image.pixels() > 1);
         match self.settings.block {
-            BlockKind::Dense => Ok(Shape::flat(examples.features.ncols())),
+            BlockKind::Dense => Ok(Shape::flat(given.values())),
             BlockKind::Conv => image.ok_or(Error::Setting {
                 name: "block",
                 value: "conv".to_owned(),
@@ -230,7 +232,9 @@ impl Boosting {
             observer,
             rng: round_generator(settings.seed, number),
             cut_short: false,
+            input_map: None,
         };
+        round.fit_input_map(stages, heads.last())?;
         let head = update(&mut round, stages, heads.last())?;
         let cut_short = round.cut_short;
         let sampled = cut_short && self.deadline.is_some();
@@ -324,12 +328,14 @@ fn update(round: &mut Round, stages: &mut Vec<Stage>, previous: Option<&Head>) -
     } = round.booster;
     match (settings.update, blocks) {
         _ if settings.method == Method::EndToEnd => {
-            round.exact_greedy(stages, settings.rounds, None)
+            round.exact_greedy(stages, round.plan.stages(), None)
         }
         _ if round.number == 1 && settings.first_block != FirstBlock::Trained => {
             round.spoilt_first_block(stages)
         }
-        (Update::Exact, _) => round.exact_greedy(stages, round.number, previous),
+        (Update::Exact, _) => {
+            round.exact_greedy(stages, round.plan.depth_after(round.number), previous)
+        }
         (Update::Gradient, Blocks::Learnt(learner)) => {
             round.gradient_greedy(stages, previous, Some(&**learner))
         }

@@ -19,7 +19,7 @@ impl Composition for Method {
         let reads = match self {
             Self::Custom => vec![],
             _ if earlier == 0 => vec![Reads::Input],
-            Self::Additive => vec![Reads::Input],
+            Self::Additive | Self::Reweighted => vec![Reads::Input],
             Self::Std | Self::Cmplx | Self::EndToEnd => vec![Reads::Round(earlier)],
             Self::Dense | Self::Hybrid => vec![Reads::Input, Reads::Mixture],
             Self::DenseSum => vec![Reads::InputAndMixture],
@@ -29,6 +29,9 @@ impl Composition for Method {
         let mut wiring = Wiring::new(width, reads);
         wiring.pool =
             settings.pool && width > width_after(*self, earlier.saturating_sub(1), settings);
+        wiring.layers = by_round(&settings.layers, earlier + 1).unwrap_or(1);
+        wiring.whitened = settings.whiten;
+        wiring.reweighted = *self == Self::Reweighted && earlier > 0;
         wiring
     }
 }

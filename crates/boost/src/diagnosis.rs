@@ -21,7 +21,7 @@ pub struct Diagnosis {
     /// round's features. Feature maps are compared as the head sees them, averaged.
     ///
     /// Round 1 has no head to take a gradient through, and so no edge. Nor has a round that pools,
-    /// or one whose block or gradient is zero.
+    /// one whose block or gradient is zero, or one where a head has a hidden layer.
     pub edge: Option<f64>,
     /// Each row's score for its own class, less the best other score.
     pub margins: Margins,
@@ -60,14 +60,18 @@ impl Model {
                     scores.view(),
                     labels[rows.clone()].into(),
                 ));
-                if let Some((before, scores)) = previous.take().filter(|_| index > 0) {
+                if let Some((before, scores)) = previous
+                    .take()
+                    .filter(|_| index > 0 && head.hidden.is_none())
+                {
                     let slope = objective
                         .gradients(scores.view(), &target.select(&Vec::from_iter(rows)))?;
                     let gradient = slope.dot(&self.heads[index - 1].weight);
-                    let stages = &self.stages[..self.reports[index].depth];
+                    let stages = self.reports[index - 1].depth - 1..self.reports[index].depth;
+                    let stages = &self.stages[stages];
                     alignments[index].add(stages, &before, &features, &gradient);
                 }
-                previous = Some((features, scores));
+                previous = head.hidden.is_none().then_some((features, scores));
                 Ok(())
             },
         )?;
@@ -103,7 +107,7 @@ pub(crate) fn head_input(head: &Head, layers: &Layers) -> Result<Array2<f32>> {
 }
 
 impl Alignment {
-    /// Adds the rows that the last of `stages` took from `before` to `after`.
+    /// Adds the rows that `stages`, but for the first, took from `before` to `after`.
     fn add(
         &mut self,
         stages: &[Stage],
@@ -111,7 +115,7 @@ impl Alignment {
         after: &Array2<f32>,
         gradient: &Array2<f32>,
     ) {
-        let [.., earlier, stage] = stages else { return };
+        let ([earlier, first, ..], [.., stage]) = (stages, stages) else { return };
         if earlier.size != stage.size {
             return;
         }
@@ -124,7 +128,7 @@ impl Alignment {
                     Some(rescale) => value / rescale.factor + rescale.centre[channel],
                     None => value,
                 };
-                let block = f64::from(sum - if stage.shortcut { padded(old) } else { 0.0 });
+                let block = f64::from(sum - if first.shortcut { padded(old) } else { 0.0 });
                 self.inner -= block * f64::from(padded(gradient));
                 self.block += block * block;
             }

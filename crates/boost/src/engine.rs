@@ -164,11 +164,15 @@ impl Layers {
         input: ArrayView2<f32>,
         shape: Shape,
     ) -> Result<Self> {
-        Ok(Self {
+        Ok(Self::of_input(evaluator.load(input)?, input.nrows(), shape))
+    }
+
+    pub(crate) fn of_input(input: Box<dyn Features>, rows: usize, shape: Shape) -> Self {
+        Self {
             shapes: vec![shape],
-            rows: input.nrows(),
-            layers: vec![Some(evaluator.load(input)?)],
-        })
+            rows,
+            layers: vec![Some(input)],
+        }
     }
 
     /// The number of rows.
@@ -208,6 +212,16 @@ impl Layers {
     pub(crate) fn push(&mut self, layer: Box<dyn Features>, shape: Shape) {
         self.layers.push(Some(layer));
         self.shapes.push(shape);
+    }
+
+    pub(crate) fn pop(&mut self) {
+        self.layers.pop();
+        self.shapes.pop();
+    }
+
+    /// Puts another input in the place of the one that the later layers were made from.
+    pub(crate) fn replace_input(&mut self, input: Box<dyn Features>) -> Option<Box<dyn Features>> {
+        self.layers[0].replace(input)
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {

@@ -6,13 +6,16 @@ use std::time::Instant;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use crate::augment::augmented;
 use crate::booster::Booster;
 use crate::deadline::Deadline;
 use crate::draws::Draws;
-use crate::engine::{Problem, Steps, Trainer};
+use crate::engine::{Layers, Problem, Steps, Trainer};
 use crate::error::{Error, Result};
+use crate::forward::extend;
 use crate::guarantee::STEPS_BETWEEN_PROJECTIONS;
 use crate::init;
+use crate::method::Method;
 use crate::network::{Head, Stage};
 use crate::observer::Progress;
 use crate::round::{Goal, Round};
@@ -30,12 +33,32 @@ impl Round<'_> {
         head: &mut Head,
         goal: &Goal,
     ) -> Result<()> {
+        let Some(map) = self.input_map.clone().filter(|_| !stages.is_empty()) else {
+            return self.run_epochs(frozen, stages, head, goal);
+        };
+        self.frozen.map_input(frozen, &map)?;
+        let outcome = self.run_epochs(frozen, stages, head, goal);
+        self.frozen.unmap_input();
+        map.fold_into(stages);
+        outcome
+    }
+
+    fn run_epochs(
+        &mut self,
+        frozen: &[Stage],
+        stages: &mut [Stage],
+        head: &mut Head,
+        goal: &Goal,
+    ) -> Result<()> {
         let Booster {
             settings, engine, ..
         } = self.booster;
         let mut order = self.rows.to_vec();
         let batch_size = settings.batch_size.min(order.len());
-        let widest = self.plan.widest(frozen.len() + stages.len());
+        let widest = match settings.method {
+            Method::EndToEnd => self.plan.widest(self.plan.stages()),
+            _ => self.plan.widest(self.plan.depth_after(self.number)),
+        };
         let [head_dropout, input_dropout] = [settings.dropout, settings.input_dropout]
             .map(|share| init::dropout_table(share, widest, &mut self.rng));
         let plan = self.plan;
@@ -71,7 +94,10 @@ impl Round<'_> {
             by_round(&settings.learning_rates, self.number).unwrap_or(settings.learning_rate);
         let total_steps = epochs.saturating_mul(order.len().div_ceil(batch_size));
         let mut schedule = Rates::new(settings.schedule, rate, total_steps);
-        let at_once = self.frozen.batches_at_once(frozen, batch_size);
+        let at_once = match settings.augments() {
+            true => plan.window_rows(batch_size) / batch_size,
+            false => self.frozen.batches_at_once(frozen, batch_size),
+        };
         let mut deadline = self.deadline;
         let draws = (self.resampled)
             .then(|| Draws::new(self.rows, goal.target.weights()))
@@ -144,7 +170,7 @@ impl Round<'_> {
         rates: &[f32],
     ) -> Result<Vec<f32>> {
         let dropout_offsets = self.dropout_offsets(rows.len());
-        self.frozen.with_layers(frozen, rows, |layers, rows| {
+        let mut run = |layers: &Layers, rows: &[usize]| {
             trainer.run(&Steps {
                 layers,
                 rows,
@@ -152,7 +178,19 @@ impl Round<'_> {
                 dropout_offsets: &dropout_offsets,
                 rates,
             })
-        })
+        };
+        let Booster {
+            settings, engine, ..
+        } = self.booster;
+        if !settings.augments() {
+            return self.frozen.with_layers(frozen, rows, run);
+        }
+        // The draw that picks a row's dropout mask also picks how it is moved.
+        let (images, shape) = (self.frozen.input(rows)?, self.plan.shape(0));
+        let moved = augmented(images.view(), shape, settings, &dropout_offsets);
+        let mut layers = Layers::new(&**engine, moved.view(), shape)?;
+        extend(&mut layers, &**engine, frozen)?;
+        run(&layers, &Vec::from_iter(0..rows.len()))
     }
 
     fn dropout_offsets(&mut self, rows: usize) -> Vec<usize> {

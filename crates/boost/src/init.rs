@@ -42,8 +42,32 @@ pub(crate) fn stage(
         width: wiring.width,
         size: [plan.shape(number).height, plan.shape(number).width],
         shortcut: wiring.shortcut,
-        step: settings.step.at(number, settings.method),
+        step: settings.step.at(plan.round_of(number), settings.method),
         branches: wiring.reads.iter().map(branch).collect::<Result<_>>()?,
+        rescale: None,
+    })
+}
+
+/// The hidden layer of the head on layer `depth`, if it has one.
+pub(crate) fn head_layer(
+    depth: usize,
+    plan: &Plan,
+    settings: &Settings,
+    rng: &mut impl Rng,
+) -> Option<Stage> {
+    let (shape, fan_in) = (
+        plan.head_layer(depth)?,
+        plan.fan_in(depth + 1, Reads::Round(depth)),
+    );
+    Some(Stage {
+        width: shape.channels,
+        size: [shape.height, shape.width],
+        shortcut: false,
+        step: 1.0,
+        branches: vec![Branch {
+            source: Source::Layer(depth),
+            block: block(fan_in, shape.channels, settings, rng),
+        }],
         rescale: None,
     })
 }
@@ -69,8 +93,8 @@ fn block(fan_in: usize, width: usize, settings: &Settings, rng: &mut impl Rng) -
     }
 }
 
-/// The head on layer `depth`, as PyTorch starts a linear layer. `carried`, the head on the layer
-/// before, overwrites it as far as it reaches.
+/// The linear part of the head on layer `depth`, as PyTorch starts it. `carried`, the head of the
+/// round before, overwrites it as far as it reaches, unless either has a hidden layer.
 pub(crate) fn head(
     outputs: usize,
     depth: usize,
@@ -78,7 +102,9 @@ pub(crate) fn head(
     carried: Option<&Head>,
     rng: &mut impl Rng,
 ) -> Head {
-    let (input, before) = (plan.head_input(depth), plan.head_input(depth - 1));
+    let earlier = plan.depth_after(plan.round_of(depth) - 1);
+    let (input, before) = (plan.head_input(depth), plan.head_input(earlier));
+    let carried = carried.filter(|head| head.hidden.is_none() && plan.head_layer(depth).is_none());
     let bound = (input.values() as f32).sqrt().recip();
     let mut weight = uniform(outputs, input.values(), bound, rng);
     let mut bias = uniform(1, outputs, bound, rng).row(0).to_owned();
@@ -94,7 +120,12 @@ pub(crate) fn head(
         bias.assign(&carried.bias);
     }
     let pool = plan.head_pool(depth);
-    Head { weight, bias, pool }
+    Head {
+        hidden: None,
+        weight,
+        bias,
+        pool,
+    }
 }
 
 /// Overlapping masks of `width` values each. Slicing one out costs a step far less than drawing

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::plan::{MAX_WINDOW_ROWS, Plan, WINDOW_BYTES};
+use crate::wiring::Reads;
 
 const F32_BYTES: f64 = size_of::<f32>() as f64;
 
@@ -11,6 +12,9 @@ pub(crate) struct Budget<'a> {
     /// Training and validation rows together.
     pub(crate) rows: usize,
     pub(crate) outputs: usize,
+    /// Whether the rows are in memory, and whether any layer after them may be kept.
+    pub(crate) holds_input: bool,
+    pub(crate) caches: bool,
     pub(crate) batch_size: usize,
     /// The bytes in which the engine keeps each value of a stage's output.
     pub(crate) value_bytes: usize,
@@ -27,8 +31,20 @@ pub struct Memory {
 }
 
 impl Budget<'_> {
+    pub(crate) fn streamed(self) -> Self {
+        Self {
+            holds_input: false,
+            caches: false,
+            ..self
+        }
+    }
+
+    fn most_depth(&self) -> usize {
+        usize::from(self.caches) * self.plan.stages()
+    }
+
     pub(crate) fn memory(&self) -> Memory {
-        let peaks = (0..=self.plan.stages()).map(|depth| self.peak_bytes(depth));
+        let peaks = (0..=self.most_depth()).map(|depth| self.peak_bytes(depth));
         Memory {
             least: self.peak_bytes(0),
             most: peaks.max().unwrap_or(0),
@@ -45,7 +61,7 @@ impl Budget<'_> {
         if let Some(free) = device.filter(|&free| needed > free) {
             return Err(Error::DeviceMemory { needed, free });
         }
-        Ok((1..=self.plan.stages())
+        Ok((1..=self.most_depth())
             .take_while(|&depth| self.peak_bytes(depth) <= device.unwrap_or(limit))
             .count())
     }
@@ -58,7 +74,7 @@ impl Budget<'_> {
         let live = (0..depth).filter(|&layer| self.plan.is_needed(layer, depth - 1));
         let row_bytes = live.chain([depth]).map(|layer| {
             let bytes = if layer == 0 {
-                F32_BYTES
+                F32_BYTES * f64::from(self.holds_input)
             } else {
                 self.value_bytes as f64
             };
@@ -77,13 +93,18 @@ impl Budget<'_> {
                 .iter()
                 .map(|&reads| plan.fan_in(stage, reads) + 1)
                 .sum();
+            let hidden = plan.head_layer(stage).map_or(0, |shape| shape.channels);
             wiring.width as f64 * fan_in as f64
+                + hidden as f64 * plan.fan_in(stage + 1, Reads::Round(stage)) as f64
                 + plan.head_input(stage).values() as f64 * self.outputs as f64
         });
         // Each weight is in the model, and in an engine beside its gradient and two moments.
         let optimiser = 5.0 * weights.sum::<f64>();
         // The input, the scores before and after a round and the targets, and a few indices.
-        let by_row = self.rows as f64 * (plan.shape(0).values() + 4 * self.outputs + 8) as f64;
+        // Mapping the input takes two more copies of it.
+        let copies = usize::from(self.holds_input) * (1 + 2 * usize::from(plan.maps_input()));
+        let input = copies as f64 * plan.shape(0).values() as f64;
+        let by_row = self.rows as f64 * (input + (4 * self.outputs + 8) as f64);
         // A window's layers, and three times as much for an engine's scratch and gradients.
         // Nothing is rounded down, so a smaller fit never needs more than a larger one.
         let width = plan.total_width() as f64;
@@ -116,6 +137,8 @@ mod tests {
             plan: &plan,
             rows: 1 << 18,
             outputs: 2,
+            holds_input: true,
+            caches: true,
             batch_size: 64,
             value_bytes: 4,
         };

@@ -29,6 +29,9 @@ pub enum Method {
     Cmplx,
     /// `Dense` with the growth of `Cmplx`.
     Hybrid,
+    /// `φ + η g(√M x)`, where `M` is the mean outer product of the earlier rounds' gradients in
+    /// `x`: each block reads the directions that have mattered so far. For dense blocks.
+    Reweighted,
     /// The blocks of `Std`, all trained together in one round.
     EndToEnd,
     /// A [`Composition`](crate::Composition), which
@@ -51,7 +54,7 @@ impl FromStr for Method {
         named.ok_or_else(|| Error::Setting {
             name: "method",
             value: format!("{name:?}"),
-            rule: "additive, std, dense, dense-sum, dense-concat, cmplx, hybrid or end-to-end",
+            rule: "additive, std, dense, dense-sum, dense-concat, cmplx, hybrid, reweighted or end-to-end",
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::edge::Edge;
 use crate::engine::{Evaluator, Layers};
 use crate::error::{Error, Result, check_finite, expect_count, require};
 use crate::examples::Examples;
-use crate::forward::extend;
+use crate::forward::{extend, under_head};
 use crate::guarantee::BatchReport;
 use crate::loss::{Loss, LossFunction, Objective};
 use crate::network::{Block, Head, Stage};
@@ -166,7 +166,8 @@ impl Model {
 
     /// The weights of all blocks, and of the last head.
     pub fn parameters(&self) -> usize {
-        let branches = self.stages.iter().flat_map(|stage| &stage.branches);
+        let hidden = self.heads.last().and_then(|head| head.hidden.as_ref());
+        let branches = (self.stages.iter().chain(hidden)).flat_map(|stage| &stage.branches);
         let head = self
             .heads
             .last()
@@ -251,7 +252,7 @@ impl Model {
         let width = stages.last().map_or(0, |stage| stage.shape().values());
         let mut embedded = Array2::zeros((features.nrows(), width));
         self.walk(evaluator, features, &[round], |rows, _, layers| {
-            let values = layers.untyped(layers.depth())?.to_array()?;
+            let values = layers.untyped(stages.len())?.to_array()?;
             embedded.slice_mut(s![rows, ..]).assign(&values);
             Ok(())
         })?;
@@ -302,7 +303,7 @@ impl Model {
     }
 
     /// The one forward pass. It shows `visit` each window of rows at each of `rounds` in turn,
-    /// with the round's place among them.
+    /// with the round's place among them. Any hidden layer of its head is the last layer.
     pub(crate) fn walk(
         &self,
         evaluator: &dyn Evaluator,
@@ -321,9 +322,10 @@ impl Model {
             .zip(features.axis_chunks_iter(Axis(0), window))
         {
             let mut layers = Layers::new(evaluator, rows, self.input)?;
-            for (index, (stages, _)) in networks.iter().enumerate() {
+            for (index, (stages, head)) in networks.iter().enumerate() {
                 extend(&mut layers, evaluator, stages)?;
-                visit(first..first + rows.nrows(), index, &layers)?;
+                let show = |layers: &Layers| visit(first..first + rows.nrows(), index, layers);
+                under_head(&mut layers, evaluator, head, show)?;
             }
         }
         Ok(())

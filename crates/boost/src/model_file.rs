@@ -2,6 +2,7 @@
 //!
 //! Reading checks every shape, so a model that opens can be evaluated.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use ndarray::{Array, Dimension, IntoDimension};
@@ -32,6 +33,9 @@ struct Layout {
     settings: Settings,
     stages: Vec<StageLayout>,
     head_pools: Vec<usize>,
+    /// By round, for the heads that have one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    hidden_layers: BTreeMap<usize, StageLayout>,
     reports: Vec<Report>,
 }
 
@@ -86,7 +90,12 @@ impl Model {
                 &format!("{name}.stage{number}"),
             )?);
         }
+        let mut hidden_layers = BTreeMap::new();
         for (round, head) in (1..).zip(&self.heads) {
+            if let Some(hidden) = &head.hidden {
+                let name = format!("{name}.head{round}");
+                hidden_layers.insert(round, store_stage(hidden, archive, &name)?);
+            }
             archive.put_array(&format!("{name}.head{round}.weight"), head.weight.view());
             archive.put_array(&format!("{name}.head{round}.bias"), head.bias.view());
         }
@@ -97,6 +106,7 @@ impl Model {
             settings: self.settings.clone(),
             stages,
             head_pools: self.heads.iter().map(|head| head.pool).collect(),
+            hidden_layers,
             reports: self.reports.clone(),
         };
         archive.put(name, &layout)
@@ -104,7 +114,7 @@ impl Model {
 
     /// Reads the model that [`Self::store`] added under `name`.
     pub fn restore(archive: &Archive, name: &str) -> Result<Self> {
-        let layout: Layout = archive.get(name)?;
+        let mut layout: Layout = archive.get(name)?;
         let task = match layout.numbers {
             true => Task::Numbers(layout.outputs),
             false => Task::Classes(layout.outputs),
@@ -134,11 +144,13 @@ impl Model {
             let deeper = (depth + 1..shapes.len()).contains(&report.depth);
             sound(report.round == round && deeper && pool >= 1, &arrays.name)?;
             depth = report.depth;
+            let hidden = layout.hidden_layers.remove(&round);
+            let hidden = hidden.map(|stage| restore_stage(stage, &arrays, &shapes[..=depth]));
+            let hidden = hidden.transpose()?;
+            let read = hidden.as_ref().map_or(shapes[depth], Stage::shape);
             model.heads.push(Head {
-                weight: arrays.get(
-                    "weight",
-                    (layout.outputs, shapes[depth].averaged(pool).values()),
-                )?,
+                hidden,
+                weight: arrays.get("weight", (layout.outputs, read.averaged(pool).values()))?,
                 bias: arrays.get("bias", layout.outputs)?,
                 pool,
             });

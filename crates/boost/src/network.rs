@@ -149,10 +149,13 @@ pub struct Rescale {
     pub factor: f32,
 }
 
-/// The linear map from a layer to the scores: `scores = weight · φ + bias`.
-#[derive(Clone, Debug, PartialEq)]
+/// The map from a layer to the scores: `scores = weight · φ + bias`.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Head {
+    /// A stage whose output takes the place of `φ`, and which no later round reads. On feature
+    /// maps it has half their size. Engines get it as one more stage, and so ignore it here.
+    pub hidden: Option<Stage>,
     /// One row for each score, one column for each feature.
     pub weight: Array2<f32>,
     /// One value for each score.
@@ -254,6 +257,21 @@ impl Block {
             Self::Module(module) => module.weights.values().map(|array| array.len()).sum(),
             Self::Custom(_) => 0,
         }
+    }
+}
+
+impl PartialEq for Head {
+    fn eq(&self, other: &Self) -> bool {
+        fn blocks(head: &Head) -> impl Iterator<Item = (Option<&Dense>, Option<&Conv>)> {
+            let branches = head.hidden.iter().flat_map(|stage| &stage.branches);
+            branches.map(|branch| match &branch.block {
+                Block::Dense(dense) => (Some(dense), None),
+                Block::Conv(conv) => (None, Some(conv)),
+                _ => (None, None),
+            })
+        }
+        (&self.weight, &self.bias, self.pool) == (&other.weight, &other.bias, other.pool)
+            && blocks(self).eq(blocks(other))
     }
 }
 

@@ -134,7 +134,7 @@ fn checked(output: Array2<f32>, rows: usize, shape: Shape) -> Result<Array2<f32>
     Ok(output)
 }
 
-fn add_resized(mut sum: ArrayViewMut2<f32>, factor: f32, term: ArrayView2<f32>) {
+pub(crate) fn add_resized(mut sum: ArrayViewMut2<f32>, factor: f32, term: ArrayView2<f32>) {
     let shared = s![.., ..sum.ncols().min(term.ncols())];
     sum.slice_mut(shared)
         .scaled_add(factor, &term.slice(shared));

@@ -1,9 +1,10 @@
 //! One round of Algorithm 1, and its exact greedy update.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ndarray::{Array1, Axis};
-use rand::seq::index;
+use rand::seq::{SliceRandom, index};
 use rand_chacha::ChaCha8Rng;
 
 use crate::booster::{Blocks, Booster};
@@ -11,6 +12,8 @@ use crate::deadline::Deadline;
 use crate::error::Result;
 use crate::frozen::Frozen;
 use crate::init;
+use crate::input_gradient::input_gradients;
+use crate::input_map::{self, InputMap};
 use crate::loss::Objective;
 use crate::network::{Block, Conv, Dense, Head, Rescale, Stage};
 use crate::observer::Observer;
@@ -44,6 +47,8 @@ pub(crate) struct Round<'a> {
     pub(crate) rng: ChaCha8Rng,
     /// Set when the observer or the deadline has ended the fit.
     pub(crate) cut_short: bool,
+    /// Through which its blocks read the input.
+    pub(crate) input_map: Option<Arc<InputMap>>,
 }
 
 /// What the scores are trained toward.
@@ -56,6 +61,24 @@ pub(crate) struct Goal<'a> {
 }
 
 impl<'a> Round<'a> {
+    /// Finds the map that the round's wiring asks for, after these `stages` and their `head`.
+    pub(crate) fn fit_input_map(&mut self, stages: &[Stage], head: Option<&Head>) -> Result<()> {
+        let wiring = self.plan.wiring(stages.len() + 1);
+        if !wiring.maps_input() {
+            return Ok(());
+        }
+        let mut rows = self.rows.to_vec();
+        rows.retain(|&row| self.target.weights()[row] > 0.0);
+        let (rows, _) = rows.partial_shuffle(&mut self.rng, input_map::SAMPLE_ROWS);
+        let (sample, target) = (self.frozen.input(rows)?, self.target.select(rows));
+        let gradients =
+            |head| input_gradients((stages, head), sample.view(), self.objective, &target);
+        let gradients = head.filter(|_| wiring.reweighted).map(gradients);
+        let map = InputMap::fit(sample.view(), wiring.whitened, gradients.transpose()?);
+        self.input_map = Some(map.into());
+        Ok(())
+    }
+
     /// Algorithm 2: appends stages up to `depth`, and trains them together with a head.
     pub(crate) fn exact_greedy(
         &mut self,
@@ -68,8 +91,11 @@ impl<'a> Round<'a> {
             self.add_stage(stages)?;
         }
         let mut head = self.new_head(depth, previous.filter(|_| self.booster.settings.carry_head));
+        let settings = &self.booster.settings;
+        stages.extend(init::head_layer(depth, self.plan, settings, &mut self.rng));
         let (frozen, new) = stages.split_at_mut(earlier);
         self.train(frozen, new, &mut head, &self.loss_goal(0.0..1.0))?;
+        head.hidden = stages.drain(depth..).next();
         self.normalize(stages, &mut head)?;
         Ok(head)
     }
@@ -161,7 +187,8 @@ impl<'a> Round<'a> {
             }
         }
         let count = (sample.len() * shape.pixels()) as f64;
-        let mean = sum / count;
+        // A convolution pads with zeros, so a head's hidden layer could not undo a new centre.
+        let mean = sum / count * f64::from(head.hidden.is_none());
         let variance = (square_sum / count - mean.dot(&mean)) / mean.len() as f64;
         // Constant features have nothing to scale up but rounding noise.
         let spread = if variance > 1e-10 {
@@ -171,10 +198,21 @@ impl<'a> Round<'a> {
         };
 
         let centre = mean.mapv(|value| value as f32);
-        for cell in head.weight.axis_chunks_iter(Axis(1), shape.channels) {
-            head.bias += &cell.dot(&centre);
+        match head
+            .hidden
+            .as_mut()
+            .map(|hidden| &mut hidden.branches[0].block)
+        {
+            Some(Block::Dense(Dense { weight, .. }) | Block::Conv(Conv { weight, .. })) => {
+                *weight *= spread;
+            }
+            _ => {
+                for cell in head.weight.axis_chunks_iter(Axis(1), shape.channels) {
+                    head.bias += &cell.dot(&centre);
+                }
+                head.weight *= spread;
+            }
         }
-        head.weight *= spread;
         let factor = spread.recip();
         stages[stages.len() - 1].rescale = Some(Rescale { centre, factor });
         Ok(())

@@ -30,6 +30,13 @@ pub struct Settings {
     /// The width of each round, the last going on for any further rounds. If given, it replaces
     /// `width` and `growth` for every method.
     pub widths: Vec<usize>,
+    /// The [layers](crate::Wiring::layers) that each round trains together, as in `widths`. By
+    /// default one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<usize>,
+    /// Whether dense blocks that read the input read it whitened.
+    #[serde(skip_serializing_if = "is_default")]
+    pub whiten: bool,
     /// The kind of block. A convolution's width is its number of channels.
     pub block: BlockKind,
     /// Halve the feature maps with a max-pool before each convolution that widens them.
@@ -40,6 +47,10 @@ pub struct Settings {
     /// `widths`. If given, it replaces `head_pool`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub head_squares: Vec<usize>,
+    /// The width of a [hidden layer](crate::network::Head::hidden) in each round's head, as in
+    /// `widths`. At 0, and by default, the head is linear.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub head_widths: Vec<usize>,
     /// The blocks' nonlinearity.
     pub activation: Activation,
     /// The factor on each round's block.
@@ -72,6 +83,13 @@ pub struct Settings {
     pub dropout: f64,
     /// The share of a block's frozen inputs dropped in training.
     pub input_dropout: f64,
+    /// Each time that an image is trained on, it is moved by up to this many pixels each way.
+    /// As with `flip`, no features are then kept, and each epoch applies the frozen blocks again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub shift: usize,
+    /// Whether it is mirrored left to right, half of those times.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flip: bool,
     /// Start each round from the previous head instead of a new one.
     pub carry_head: bool,
     /// Centre the features and scale them to unit size after each round.
@@ -150,10 +168,13 @@ impl Default for Settings {
             width: 256,
             growth: None,
             widths: Vec::new(),
+            layers: Vec::new(),
+            whiten: false,
             block: BlockKind::default(),
             pool: false,
             head_pool: 8,
             head_squares: Vec::new(),
+            head_widths: Vec::new(),
             activation: Activation::default(),
             step: StepSize::default(),
             first_block: FirstBlock::default(),
@@ -169,6 +190,8 @@ impl Default for Settings {
             label_smoothing: 0.0,
             dropout: 0.0,
             input_dropout: 0.0,
+            shift: 0,
+            flip: false,
             carry_head: false,
             normalize: false,
             seed: 0,
@@ -182,6 +205,14 @@ impl Settings {
     pub(crate) fn has_fixed_rounds(&self) -> bool {
         self.method == Method::EndToEnd || self.guarantee.is_some()
     }
+
+    pub(crate) fn augments(&self) -> bool {
+        self.shift > 0 || self.flip
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// The value for `round`, counted from 1. The last goes on for any further rounds.

@@ -4,9 +4,11 @@ use crate::error::{Result, require};
 use crate::loss::Loss;
 use crate::method::Method;
 use crate::schedule::{Schedule, StepSize};
-use crate::settings::{FirstBlock, Optimizer, Settings, Update};
+use crate::settings::{BlockKind, FirstBlock, Optimizer, Settings, Update};
 
 const MAX_ROUNDS: usize = 10_000;
+/// An image has some thousands of draws, which must cover its shifts several times.
+const MAX_SHIFT: usize = 16;
 
 impl Settings {
     /// Fails on the first setting that is out of range, or at odds with another.
@@ -23,10 +25,12 @@ impl Settings {
         }
         for (name, counts) in [
             ("head_squares", &self.head_squares),
+            ("layers", &self.layers),
             ("epochs_by_round", &self.epochs_by_round),
         ] {
             require(!counts.contains(&0), name, 0, "at least 1 in every round")?;
         }
+        require(self.shift <= MAX_SHIFT, "shift", self.shift, "at most 16")?;
         positive("learning_rate", self.learning_rate)?;
         for &rate in &self.learning_rates {
             positive("learning_rates", rate)?;
@@ -67,6 +71,13 @@ impl Settings {
         let smoothable = self.loss == Loss::CrossEntropy || smoothing == 0.0;
         let rule = "0 with any loss but cross-entropy";
         require(smoothable, "label_smoothing", smoothing, rule)?;
+        let moves_images = self.block == BlockKind::Conv || !self.augments();
+        require(
+            moves_images,
+            "block",
+            "dense",
+            "conv for `shift` and `flip`",
+        )?;
         if self.method == Method::EndToEnd {
             let exact = self.update == Update::Exact;
             require(exact, "update", "gradient", "exact for end-to-end")?;

@@ -2,16 +2,20 @@
 
 use std::time::Instant;
 
+use crate::error::Result;
 use crate::examples::Examples;
 use crate::model::Model;
 use crate::observer::Observer;
+use crate::shape::Shape;
 use crate::snapshot::Snapshot;
+use crate::streamed::Streamed;
+use crate::target::Target;
 
 /// The rows of one fit, and how it is run.
 #[must_use]
 pub struct Training<'a> {
-    pub(crate) examples: Examples<'a>,
-    pub(crate) validation: Option<Examples<'a>>,
+    pub(crate) rows: Given<'a>,
+    pub(crate) validation: Option<Given<'a>>,
     pub(crate) observer: Option<&'a mut dyn Observer>,
     pub(crate) memory: u64,
     pub(crate) earlier: Option<Model>,
@@ -20,11 +24,50 @@ pub struct Training<'a> {
     pub(crate) deadline: Option<Instant>,
 }
 
+pub(crate) enum Given<'a> {
+    Held(Examples<'a>),
+    Streamed(Streamed),
+}
+
+impl Given<'_> {
+    pub(crate) fn rows(&self) -> usize {
+        match self {
+            Self::Held(examples) => examples.rows(),
+            Self::Streamed(rows) => rows.target.rows(),
+        }
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        match self {
+            Self::Held(examples) => {
+                (examples.image).unwrap_or(Shape::flat(examples.features.ncols()))
+            }
+            Self::Streamed(rows) => rows.shape,
+        }
+    }
+
+    pub(crate) fn target(&self) -> Result<Target> {
+        match self {
+            Self::Held(examples) => examples.target(),
+            Self::Streamed(rows) => Ok(rows.target.clone()),
+        }
+    }
+}
+
 impl<'a> Training<'a> {
     /// Trains on these rows, and keeps every round.
     pub fn new<'e: 'a>(examples: Examples<'e>) -> Self {
+        Self::of(Given::Held(examples.reborrow()))
+    }
+
+    /// The same for rows that are read a window at a time. It gives the same model.
+    pub fn streamed(rows: Streamed) -> Self {
+        Self::of(Given::Streamed(rows))
+    }
+
+    fn of(rows: Given<'a>) -> Self {
         Self {
-            examples: examples.reborrow(),
+            rows,
             validation: None,
             observer: None,
             memory: u64::MAX,
@@ -37,7 +80,13 @@ impl<'a> Training<'a> {
 
     /// Scores these rows after each round. The model predicts with the round that does best.
     pub fn validation<'e: 'a>(mut self, examples: Examples<'e>) -> Self {
-        self.validation = Some(examples.reborrow());
+        self.validation = Some(Given::Held(examples.reborrow()));
+        self
+    }
+
+    /// The same for rows that are read a window at a time.
+    pub fn streamed_validation(mut self, rows: Streamed) -> Self {
+        self.validation = Some(Given::Streamed(rows));
         self
     }
 

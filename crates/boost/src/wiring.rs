@@ -28,6 +28,14 @@ pub struct Wiring {
     pub shortcut: bool,
     /// Whether the feature maps are half the size of the previous round's.
     pub pool: bool,
+    /// The layers that the round trains together. The first is wired as above, and each further
+    /// one adds a block that reads the layer before.
+    pub layers: usize,
+    /// Whether the blocks that read [`Reads::Input`] read it whitened.
+    pub whitened: bool,
+    /// Whether they read it stretched along the input gradients of the rounds so far. Like
+    /// `whitened`, this needs dense blocks, and ends up in their weights.
+    pub reweighted: bool,
 }
 
 impl Wiring {
@@ -38,6 +46,14 @@ impl Wiring {
             reads: reads.into(),
             shortcut: true,
             pool: false,
+            layers: 1,
+            whitened: false,
+            reweighted: false,
         }
+    }
+
+    /// Whether its blocks read the input through a linear map.
+    pub(crate) fn maps_input(&self) -> bool {
+        (self.whitened || self.reweighted) && self.reads.contains(&Reads::Input)
     }
 }

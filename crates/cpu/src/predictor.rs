@@ -29,7 +29,7 @@ impl Predictor {
     ) -> Result<Self> {
         let (network, head) = model.network(round)?;
         let (mut shapes, mut stages) = (vec![model.input_shape()], Vec::new());
-        for stage in network {
+        for stage in network.iter().chain(&head.hidden) {
             stages.push(PackedStage::new(set, stage, &shapes)?);
             shapes.push(stage.shape());
         }

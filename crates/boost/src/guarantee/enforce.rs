@@ -91,6 +91,10 @@ impl Guarantee {
                 settings.widths.is_empty(),
                 "left out when `widths` is given",
             ),
+            (
+                settings.layers.is_empty() && settings.head_widths.is_empty() && !settings.whiten,
+                "left out when `layers`, `head_widths` or `whiten` is given",
+            ),
             (!settings.normalize, "left out when `normalize` is on"),
         ] {
             require(holds, "guarantee", "given", rule)?;

@@ -99,6 +99,7 @@ mod tests {
     fn limited(weight: Array2<f32>) -> Array2<f32> {
         let bias = Array1::ones(weight.nrows());
         let mut head = Head {
+            hidden: None,
             weight,
             bias,
             pool: 1,
