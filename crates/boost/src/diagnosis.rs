@@ -115,7 +115,9 @@ impl Alignment {
         after: &Array2<f32>,
         gradient: &Array2<f32>,
     ) {
-        let ([earlier, first, ..], [.., stage]) = (stages, stages) else { return };
+        let ([earlier, first, ..], [.., stage]) = (stages, stages) else {
+            return;
+        };
         if earlier.size != stage.size {
             return;
         }

@@ -10,7 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum Error {
-    #[error("a table needs a target: name the column that holds the classes")]
+    #[error("a table needs a target: name the column that holds the classes or the numbers")]
     NoTarget,
     #[error("images have no columns to name: each one's class is its subfolder")]
     ImagesHaveNoColumns,

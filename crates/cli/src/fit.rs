@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::image_sample::images_within;
 use crate::model::Model;
 use crate::reading::{Labelled, Reading};
-use crate::table::{ReadOptions, Roles};
+use crate::table::{ReadOptions, Roles, TaskChoice};
 
 const IMAGE_SIDE: usize = 32;
 
@@ -48,6 +48,7 @@ pub enum Note<'a> {
 pub struct Fit<'a> {
     data: Data,
     roles: Option<Roles>,
+    task: TaskChoice,
     estimator: Estimator,
     validation: Validation,
     compute: Compute,
@@ -64,6 +65,7 @@ impl<'a> Fit<'a> {
         Self {
             data,
             roles: None,
+            task: TaskChoice::Auto,
             estimator: Estimator {
                 memory: default_memory(),
                 ..Estimator::default()
@@ -78,7 +80,7 @@ impl<'a> Fit<'a> {
         }
     }
 
-    /// Names the column that holds the classes. All the others are features.
+    /// Names the column that holds the classes or the numbers. All the others are features.
     pub fn target(self, column: &str) -> Self {
         self.roles(Roles::new(column))
     }
@@ -86,6 +88,12 @@ impl<'a> Fit<'a> {
     /// Names the target, and also columns to ignore, to take as categories or to weigh rows by.
     pub fn roles(mut self, roles: Roles) -> Self {
         self.roles = Some(roles);
+        self
+    }
+
+    /// Says whether the target holds classes or numbers, where its values would leave a doubt.
+    pub fn task(mut self, task: TaskChoice) -> Self {
+        self.task = task;
         self
     }
 
@@ -155,6 +163,12 @@ impl<'a> Fit<'a> {
     pub fn run(mut self) -> Result<Model> {
         let start = Instant::now();
         let is_images = matches!(self.data, Data::Images(_));
+        if self.task != TaskChoice::Auto {
+            self.roles = self.roles.map(|roles| roles.task(self.task));
+        }
+        if is_images && self.task == TaskChoice::Regress {
+            return Err(Error::ImagesHaveNoColumns);
+        }
         if is_images {
             self.compute = self
                 .compute
@@ -216,6 +230,9 @@ impl<'a> Fit<'a> {
         let mut fitting = estimator.start(dataset)?;
 
         on_note(Note::Info(&describe(&reading, fitting.encoder())));
+        if let Some(choice) = task_chosen(&reading).filter(|_| self.task == TaskChoice::Auto) {
+            on_note(Note::Info(choice));
+        }
         (warnings.iter().chain(fitting.warnings()))
             .for_each(|warning| on_note(Note::Warning(warning)));
         let (name, plural) = (engine.name(), if threads == 1 { "" } else { "s" });
@@ -340,8 +357,27 @@ fn describe(reading: &Reading, encoder: &Encoder) -> String {
     ];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
     let features = Vec::from_iter(counts.map(|(count, kind)| format!("{count} {kind}"))).join(", ");
+    let holds = match classes {
+        0 => "a number".to_owned(),
+        _ => format!("with {classes} classes"),
+    };
     format!(
-        "Target {:?}, with {classes} classes. Features: {features}",
+        "Target {:?}, {holds}. Features: {features}",
         schema.target()
     )
+}
+
+/// Says which task was chosen, where the other one is open too.
+fn task_chosen(reading: &Reading) -> Option<&'static str> {
+    let are_numerals =
+        |classes: &[String]| classes.iter().all(|class| class.parse::<f64>().is_ok());
+    match (reading, reading.classes()) {
+        (Reading::Table(_), []) => Some(
+            "The task is regression; --task classify would take the target's values as classes",
+        ),
+        (Reading::Table(_), classes @ [_, _, _, ..]) if are_numerals(classes) => Some(
+            "The task is classification; --task regress would take the target's values as numbers",
+        ),
+        _ => None,
+    }
 }

@@ -1,4 +1,4 @@
-//! Classifiers for tables and folders of images, trained by generalized boosting.
+//! Models of classes and of numbers, for tables and folders of images, trained by generalized boosting.
 //!
 //! This is the library behind the `genboost` command. [`Data`] is a file, a polars frame or an
 //! array. A [`Fit`] turns it into a [`Model`], which predicts, evaluates, certifies, and saves as
@@ -41,11 +41,11 @@ pub use compute::{Compute, ComputeError, Device, EngineChoice, default_memory};
 pub use data::Data;
 pub use error::{Error, Result};
 pub use fit::{Fit, Note, Validation};
-pub use genboost_data::table::{self, ReadOptions, Roles, polars};
+pub use genboost_data::table::{self, ReadOptions, Roles, TaskChoice, polars};
 /// The estimator, which works on typed columns and needs no polars.
 pub use genboost_learn as learn;
 pub use genboost_learn::{
     CalibrationBin, Certified, ClassFigures, ColumnImportance, Evaluation, Importance, Leak,
-    LeakCheck, Method, Options, Precision, Recipe, Update, ndarray,
+    LeakCheck, Method, Misses, NumberEvaluation, Options, Precision, Recipe, Update, ndarray,
 };
 pub use model::{Model, Predictions};

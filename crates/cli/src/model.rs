@@ -5,7 +5,8 @@ use std::path::Path;
 use genboost_boost::best_class;
 use genboost_data::{ImageShape, Rendering};
 use genboost_learn::{
-    self as learn, Certified, Dataset, Evaluation, Features, Importance, UnknownCategories,
+    self as learn, Certified, Dataset, Evaluation, Features, Importance, NumberEvaluation,
+    UnknownCategories,
 };
 use ndarray::Array2;
 
@@ -16,7 +17,7 @@ use crate::reading::Reading;
 use crate::table::{ReadOptions, Schema, Warning};
 use crate::upgrade::Past;
 
-/// A classifier that reads rows as the user has them, and answers with their labels.
+/// A model that reads rows as the user has them, and answers with their labels or numbers.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(crate) reading: Reading,
@@ -33,6 +34,8 @@ pub struct Predictions<'a> {
     pub labels: Vec<&'a str>,
     /// A column for each of [`Model::classes`].
     pub probabilities: Array2<f32>,
+    /// Each row's number, from a model of numbers. It has neither labels nor probabilities.
+    pub numbers: Vec<f64>,
     /// What was odd about the rows, such as categories that training never saw.
     pub warnings: Vec<String>,
 }
@@ -50,6 +53,7 @@ impl Model {
     }
 
     /// The classes, spelled as in the training rows, in an order that depends on them alone.
+    /// A model of numbers has none.
     pub fn classes(&self) -> &[String] {
         self.reading.classes()
     }
@@ -90,7 +94,7 @@ impl Model {
         self.reading.read(path.as_ref(), options)
     }
 
-    /// Classifies every row. Columns match by name, and the target need not be there.
+    /// Answers for every row. Columns match by name, and the target need not be there.
     pub fn predict(&self, data: &Data) -> Result<Predictions<'_>> {
         let (features, warnings) = self.reading.features(data)?;
         let mut unknown = UnknownCategories::default();
@@ -101,7 +105,7 @@ impl Model {
         Ok(predictions)
     }
 
-    /// Classifies rows that are already typed, such as a chunk of [`Schema::stream`].
+    /// Answers for rows that are already typed, such as a chunk of [`Schema::stream`].
     pub fn predict_features(&self, features: &Features) -> Result<Predictions<'_>> {
         self.predict_counting(features, &mut UnknownCategories::default())
     }
@@ -112,11 +116,21 @@ impl Model {
         features: &Features,
         unknown: &mut UnknownCategories,
     ) -> Result<Predictions<'_>> {
+        if self.classes().is_empty() {
+            let numbers = self.fitted.predict_numbers_counting(features, unknown)?;
+            return Ok(Predictions {
+                labels: Vec::new(),
+                probabilities: Array2::zeros((numbers.nrows(), 0)),
+                numbers: numbers.into_iter().collect(),
+                warnings: Vec::new(),
+            });
+        }
         let probabilities = self.fitted.predict_counting(features, unknown)?;
         let classes = probabilities.outer_iter().map(best_class);
         Ok(Predictions {
             labels: classes.map(|class| &*self.classes()[class]).collect(),
             probabilities,
+            numbers: Vec::new(),
             warnings: Vec::new(),
         })
     }
@@ -127,14 +141,20 @@ impl Model {
         Ok(self.fitted.embed(&self.reading.features(data)?.0, round)?)
     }
 
-    /// Scores the rows that have a label.
+    /// Scores a model of classes on the rows that have a label.
     pub fn evaluate(&self, data: &Data) -> Result<Evaluation> {
-        let (dataset, warnings) = self.dataset(data)?;
-        let mut evaluation = self.fitted.evaluate(&dataset)?;
-        let discreet = warnings.iter().map(|warning| format!("{warning:#}"));
-        evaluation.discreet_warnings.splice(..0, discreet);
-        evaluation.warnings.splice(..0, in_words(&warnings));
-        Ok(evaluation)
+        let (dataset, odd) = self.dataset(data)?;
+        let mut figures = self.fitted.evaluate(&dataset)?;
+        put_first(&odd, &mut figures.warnings, &mut figures.discreet_warnings);
+        Ok(figures)
+    }
+
+    /// The same for a model of numbers.
+    pub fn evaluate_numbers(&self, data: &Data) -> Result<NumberEvaluation> {
+        let (dataset, odd) = self.dataset(data)?;
+        let mut figures = self.fitted.evaluate_numbers(&dataset)?;
+        put_first(&odd, &mut figures.warnings, &mut figures.discreet_warnings);
+        Ok(figures)
     }
 
     /// What is lost when each column in turn is shuffled, in a sample of the labelled rows.
@@ -159,6 +179,26 @@ impl Model {
         })
     }
 
+    /// As [`Model::certify`] for numbers: bounds the share of rows that it misses by more than
+    /// `tolerance`, which must have been chosen without these rows.
+    pub fn certify_within(&self, data: &Data, tolerance: f64, delta: f64) -> Result<Certified> {
+        self.certificate(data, |rows| {
+            self.fitted.certify_within(rows, tolerance, delta)
+        })
+    }
+
+    /// The same, for rows that the caller knows to be drawn apart from the training rows.
+    pub fn certify_within_assuming_independent(
+        &self,
+        data: &Data,
+        tolerance: f64,
+        delta: f64,
+    ) -> Result<Certified> {
+        self.certificate(data, |rows| {
+            (self.fitted).certify_within_assuming_independent(rows, tolerance, delta)
+        })
+    }
+
     fn certificate(
         &self,
         data: &Data,
@@ -178,4 +218,10 @@ impl Model {
 
 fn in_words(warnings: &[Warning]) -> impl Iterator<Item = String> {
     warnings.iter().map(Warning::to_string)
+}
+
+/// Puts what was `odd` in reading the rows before an evaluation's own warnings.
+fn put_first(odd: &[Warning], warnings: &mut Vec<String>, discreet: &mut Vec<String>) {
+    discreet.splice(..0, odd.iter().map(|warning| format!("{warning:#}")));
+    warnings.splice(..0, in_words(odd));
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use genboost_learn::{self as learn, Archive, Task};
+use genboost_learn::{self as learn, Archive};
 
 use crate::error::Result;
 use crate::model::Model;
@@ -53,9 +53,7 @@ impl Model {
             Reading::Table(_) => None,
             Reading::Images(pictures) => Some(pictures.shape.into()),
         };
-        if self.fitted.task() != Task::Classes(self.classes().len())
-            || self.fitted.encoder().image() != image
-        {
+        if self.fitted.task() != self.reading.task() || self.fitted.encoder().image() != image {
             let cause = "how it reads rows does not fit its weights".to_owned();
             return Err(genboost_boost::Error::Damaged(cause).into());
         }

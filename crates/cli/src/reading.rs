@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use genboost_data::{ImageFiles, ImageShape, Rendering};
-use genboost_learn::{Dataset, Encoder, Features, Target};
-use ndarray::ArrayView1;
+use genboost_learn::{Dataset, Encoder, Features, Target, Task};
+use ndarray::{Array1, ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::compute::default_memory;
@@ -31,7 +31,9 @@ pub(crate) struct Pictures {
 #[derive(Clone)]
 pub(crate) struct Labelled {
     pub features: Features,
+    /// One of these two is empty.
     pub labels: Vec<usize>,
+    pub numbers: Vec<f64>,
     pub weights: Option<Vec<f32>>,
     pub warnings: Vec<Warning>,
 }
@@ -41,6 +43,7 @@ impl From<table::Labelled> for Labelled {
         Self {
             features: rows.columns.into(),
             labels: rows.labels,
+            numbers: rows.numbers,
             weights: rows.weights,
             warnings: rows.warnings,
         }
@@ -93,6 +96,13 @@ impl Reading {
         }
     }
 
+    pub fn task(&self) -> Task {
+        match self.classes().len() {
+            0 => Task::Numbers(1),
+            classes => Task::Classes(classes),
+        }
+    }
+
     /// Reads labelled rows of its own kind.
     pub fn read(&self, path: &Path, options: &ReadOptions) -> Result<Data> {
         match self {
@@ -128,6 +138,7 @@ impl Reading {
             (Self::Images(pictures), Data::Images(files)) => Ok(Labelled {
                 labels: pictures.labels(files)?,
                 features: self.features(data)?.0,
+                numbers: Vec::new(),
                 weights: None,
                 warnings: Vec::new(),
             }),
@@ -137,11 +148,20 @@ impl Reading {
 
     /// Those rows as the estimator takes them, and what was odd about them.
     pub fn dataset(&self, rows: Labelled) -> Result<(Dataset, Vec<Warning>)> {
-        let mut target = Target::classes(ArrayView1::from(&rows.labels), self.classes().len())?;
+        let mut dataset = match (self, self.task()) {
+            (Self::Table(schema), Task::Numbers(_)) => {
+                let numbers = Array1::from(rows.numbers).insert_axis(Axis(1));
+                Dataset::of_numbers(rows.features, numbers)?
+                    .named(vec![schema.target().to_owned()])?
+            }
+            (_, task) => {
+                let target = Target::classes(ArrayView1::from(&rows.labels), task.outputs())?;
+                Dataset::new(rows.features, target)?.named(self.classes().to_vec())?
+            }
+        };
         if let Some(weights) = &rows.weights {
-            target = target.weighted(weights.into())?;
+            dataset = dataset.weighted(weights)?;
         }
-        let dataset = Dataset::new(rows.features, target)?.named(self.classes().to_vec())?;
         Ok((dataset, rows.warnings))
     }
 

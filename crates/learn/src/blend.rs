@@ -35,9 +35,14 @@ pub fn calibrate(scores: ArrayView2<f32>, target: &Target) -> Result<f32> {
 pub fn weigh(scores: &[ArrayView2<f32>], target: &Target) -> Result<Vec<Option<f32>>> {
     check(scores, target)?;
     let (mut kept, mut weighed) = (Vec::from_iter(0..scores.len()), vec![None; scores.len()]);
+    let losses = scores
+        .iter()
+        .map(|&scores| Ok(loss::score(scores, target)?.loss));
+    let least = (losses.collect::<Result<Vec<_>>>()?.into_iter()).fold(f64::MAX, f64::min);
+    let pull = PULL * loss::nat(target.task(), least);
     while !kept.is_empty() {
         let left = Vec::from_iter(kept.iter().map(|&family| scores[family]));
-        let weights = descend(&left, target, 1.0 / left.len() as f64, PULL);
+        let weights = descend(&left, target, 1.0 / left.len() as f64, pull);
         let total = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         match (0..).zip(&weights).min_by(|a, b| a.1.total_cmp(b.1)) {
             Some((least, &weight)) if kept.len() > 1 && weight < LEAST_SHARE * total => {
@@ -97,7 +102,8 @@ fn descend(scores: &[ArrayView2<f32>], target: &Target, start: f64, pull: f64) -
 /// The step that minimises the quadratic model and leaves no weight negative.
 fn bounded_newton_step(weights: &[f64], slopes: &[f64], curvatures: &Array2<f64>) -> Vec<f64> {
     let mut steps = vec![0.0; weights.len()];
-    for family in (0..weights.len()).cycle().take(500 * weights.len()) {
+    // Families that are all nearly right are nearly alike, which takes many turns to tell apart.
+    for family in (0..weights.len()).cycle().take(20_000 * weights.len()) {
         let row = curvatures.row(family);
         let moved: f64 = row.iter().zip(&steps).map(|(a, b)| a * b).sum();
         let step = steps[family] - (slopes[family] + moved) / row[family];

@@ -29,6 +29,8 @@ pub enum Features {
 pub struct Dataset {
     pub(crate) features: Features,
     pub(crate) target: Target,
+    /// The target's numbers with all their digits. Classes have no columns here.
+    pub(crate) numbers: ArcArray2<f64>,
     pub(crate) names: Vec<String>,
 }
 
@@ -68,11 +70,31 @@ impl Dataset {
             return Err(genboost_boost::Error::Empty.into());
         }
         let names = (0..target.task().outputs()).map(|output| output.to_string());
+        let outputs = (target.truth(0).numbers()).len();
+        let number = |(row, output): (usize, usize)| target.truth(row).numbers()[output].into();
         Ok(Self {
             names: names.collect(),
+            numbers: ArcArray2::from_shape_fn((target.rows(), outputs), number),
             features,
             target,
         })
+    }
+
+    /// The same for finite `numbers` of any size, rows by outputs, in double precision.
+    pub fn of_numbers(features: impl Into<Features>, numbers: Array2<f64>) -> Result<Self> {
+        let narrowed = |number: f64| match number.is_finite() {
+            true => (number as f32).clamp(f32::MIN, f32::MAX),
+            false => f32::NAN,
+        };
+        let dataset = Self::new(features, Target::numbers(numbers.mapv(narrowed).view())?)?;
+        let numbers = numbers.into_shared();
+        Ok(Self { numbers, ..dataset })
+    }
+
+    /// Says how much each row counts in a fit. Only the ratios matter.
+    pub fn weighted(self, weights: &[f32]) -> Result<Self> {
+        let target = self.target.weighted(weights.into())?;
+        Ok(Self { target, ..self })
     }
 
     /// Names the classes, or the outputs.
@@ -143,9 +165,11 @@ impl Dataset {
             digest.update(weight.to_le_bytes());
             match self.target.truth(row) {
                 Truth::Class(label) => digest.update((label as u32).to_le_bytes()),
-                Truth::Numbers(numbers) => {
-                    numbers.iter().for_each(|n| digest.update(n.to_le_bytes()))
-                }
+                Truth::Numbers(_) => self
+                    .numbers
+                    .row(row)
+                    .iter()
+                    .for_each(|n| digest.update(n.to_le_bytes())),
             }
         }
         hex::encode(digest.finalize())

@@ -38,6 +38,8 @@ pub enum Error {
         "the model's scores are not finite numbers: a feature is far larger than any in training"
     )]
     NotFinite,
+    #[error("this needs numbers, but the target is classes")]
+    NotNumbers,
     #[error("cannot start the threads: {0}")]
     Threads(String),
     #[error("in the validation rows: {0}")]

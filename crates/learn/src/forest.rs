@@ -46,7 +46,8 @@ impl Forest {
         let losses = Vec::from_iter(losses.map(|score| score.loss));
         let (early, late) = losses.split_at(losses.len().saturating_sub(patience));
         let least = |losses: &[f64]| losses.iter().copied().fold(f64::INFINITY, f64::min);
-        !early.is_empty() && least(late) > least(early) * 0.999 - 1e-4
+        !early.is_empty()
+            && least(late) > least(early) * 0.999 - 1e-4 * loss::nat(self.task, least(early))
     }
 
     /// The trees of the first `rounds`.

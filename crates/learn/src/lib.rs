@@ -50,6 +50,7 @@ mod member;
 mod model;
 mod model_file;
 mod monitor;
+mod numbers;
 mod recipe;
 mod scale;
 mod scorer;
@@ -59,7 +60,7 @@ mod training_rows;
 
 pub use assess::{
     Baseline, CalibrationBin, Certified, ClassFigures, ColumnImportance, Evaluation, Importance,
-    LeakCheck,
+    LeakCheck, Misses, NumberEvaluation, ResidualBand, ResidualBin,
 };
 pub use checkpoint::Checkpoint;
 pub use columns::{Categories, Columns, Numbers, Values, spelling};

@@ -5,11 +5,12 @@ use genboost_trees::{Derivatives, share};
 use ndarray::{Array2, ArrayView1, ArrayView2, Zip};
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
-use crate::scale::{Scale, Scaling};
+use crate::error::{Error, Result};
+use crate::numbers::Unit;
 
-/// In standard units. Only a held-out number can lie further out, and its square must stay finite.
-const FARTHEST: f64 = 1e12;
+/// Numbers are split by up to so many bands of their size, each of at least so many rows.
+const MOST_BANDS: usize = 32;
+const LEAST_BAND_ROWS: usize = 12;
 /// The rows that a thread differentiates at a time.
 const ROWS_AT_ONCE: usize = 8192;
 
@@ -19,7 +20,7 @@ pub(crate) enum Loss {
     /// Over so many classes.
     CrossEntropy(usize),
     /// Of numbers in these standard units.
-    Squared(Vec<Scale>),
+    Squared(Vec<Unit>),
 }
 
 /// The scores of a row that can move apart. Two classes have only their difference.
@@ -31,8 +32,18 @@ pub(crate) fn dimensions(task: Task) -> usize {
 }
 
 /// The groups of rows whose shares a split keeps.
-pub(crate) fn strata(target: &Target) -> Vec<usize> {
-    (target.labels()).map_or_else(|_| vec![0; target.rows()], <[usize]>::to_vec)
+pub(crate) fn strata(target: &Target, numbers: ArrayView2<f64>) -> Vec<usize> {
+    if let Ok(labels) = target.labels() {
+        return labels.to_vec();
+    }
+    let rows = target.rows();
+    let (mut order, mut strata) = (Vec::from_iter(0..rows), vec![0; rows]);
+    order.sort_by(|&a, &b| numbers[[a, 0]].total_cmp(&numbers[[b, 0]]));
+    let bands = (rows / LEAST_BAND_ROWS).clamp(1, MOST_BANDS);
+    for (rank, row) in order.into_iter().enumerate() {
+        strata[row] = rank * bands / rows;
+    }
+    strata
 }
 
 /// For each row, the indicators of the `count` commonest classes, or the first `count` numbers.
@@ -49,7 +60,7 @@ pub(crate) fn leading_outputs(target: &Target, count: usize) -> Vec<Vec<f64>> {
     outputs.iter().take(count).map(column).collect()
 }
 
-/// What the [response](Loss::response) should be in one output.
+/// What one output should answer: a probability, or a number.
 fn wanted(truth: Truth, output: usize) -> f32 {
     match truth {
         Truth::Class(label) => f32::from(label == output),
@@ -58,17 +69,26 @@ fn wanted(truth: Truth, output: usize) -> f32 {
 }
 
 impl Loss {
-    /// The loss for `target`, with any units taken from its training `rows`.
-    pub(crate) fn fit(target: &Target, rows: &[usize]) -> Result<Self> {
-        let Task::Numbers(outputs) = target.task() else {
-            return Ok(Self::CrossEntropy(target.task().outputs()));
+    /// The loss for `target`, and that target as the scores should answer it. Any units are taken
+    /// from the exact `numbers` of the training `rows`.
+    pub(crate) fn fit(
+        target: Target,
+        numbers: ArrayView2<f64>,
+        rows: &[usize],
+    ) -> Result<(Self, Target)> {
+        if let Task::Classes(classes) = target.task() {
+            return Ok((Self::CrossEntropy(classes), target));
+        }
+        let weights = target.weights();
+        let unit = |column: ArrayView1<f64>| {
+            Unit::fit(rows.iter().map(|&row| (column[row], weights[row].into())))
         };
-        let numbers = Array2::from_shape_fn((rows.len(), outputs), |(place, output)| {
-            wanted(target.truth(rows[place]), output)
-        });
-        let scaler = Scaling::Standard.fit(numbers.view())?;
-        let units = scaler.inputs().iter().map(|input| input.scale);
-        Ok(Self::Squared(units.collect()))
+        let units = Vec::from_iter(numbers.columns().into_iter().map(unit));
+        let scores = Zip::from(numbers)
+            .and_broadcast(ArrayView1::from(&units))
+            .map_collect(|&number, unit| unit.score(number));
+        let target = Target::numbers(scores.view())?.weighted(weights.into())?;
+        Ok((Self::Squared(units), target))
     }
 
     /// The loss of the same kind, before any units are known.
@@ -86,37 +106,31 @@ impl Loss {
         }
     }
 
-    /// `target` as the scores should answer it.
-    pub(crate) fn in_units(&self, target: Target) -> Result<Target> {
-        let Self::Squared(units) = self else {
-            return Ok(target);
-        };
-        let scaled = |(row, output): (usize, usize)| {
-            let number = units[output].apply(wanted(target.truth(row), output).into());
-            number.clamp(-FARTHEST, FARTHEST) as f32
-        };
-        let numbers = Array2::from_shape_fn((target.rows(), units.len()), scaled);
-        Ok(Target::numbers(numbers.view())?.weighted(target.weights().into())?)
+    /// The probability of each class.
+    pub(crate) fn probabilities(&self, scores: Array2<f32>) -> Result<Array2<f32>> {
+        match self {
+            Self::CrossEntropy(_) => Ok(expected(self.task(), scores)),
+            Self::Squared(_) => Err(genboost_boost::Error::NotClasses.into()),
+        }
     }
 
-    /// What scores predict: the probability of each class, or numbers in the target's own units.
-    pub(crate) fn response(&self, mut scores: Array2<f32>) -> Array2<f32> {
+    /// The numbers in the target's own units.
+    pub(crate) fn numbers(&self, scores: ArrayView2<f32>) -> Result<Array2<f64>> {
         let Self::Squared(units) = self else {
-            return expected(self.task(), scores);
+            return Err(Error::NotNumbers);
         };
-        Zip::from(&mut scores)
+        Ok(Zip::from(scores)
             .and_broadcast(ArrayView1::from(units))
-            .for_each(|score, unit| {
-                // An output that was constant has the largest spread, and no score moves it.
-                let spread = if unit.spread == f64::MAX {
-                    0.0
-                } else {
-                    unit.spread
-                };
-                let number = f64::from(*score) * spread + unit.centre;
-                *score = (number as f32).clamp(f32::MIN, f32::MAX);
-            });
-        scores
+            .map_collect(|&score, unit| unit.number(score)))
+    }
+}
+
+/// The summed loss that counts as one nat, where the mean loss is this. For numbers that is the
+/// variance of the misses, as in a normal likelihood.
+pub(crate) fn nat(task: Task, mean_loss: f64) -> f64 {
+    match task {
+        Task::Classes(_) => 1.0,
+        Task::Numbers(outputs) => (2.0 * mean_loss / outputs as f64).max(1e-12),
     }
 }
 

@@ -10,13 +10,14 @@ use genboost_trees::{Threads, share};
 use ndarray::{Array2, ArrayView1, ArrayViewMut2, Axis, CowArray, Ix2, Order};
 use serde::{Deserialize, Serialize};
 
-use crate::assess::Baseline;
+use crate::assess::{Baseline, Misses};
 use crate::checkpoint::{Checkpoint, Origin};
 use crate::dataset::Features;
 use crate::encode::{Encoded, Encoder, Statistics, UnknownCategories};
 use crate::error::{Error, Result};
 use crate::loss::Loss;
 use crate::member::{Key, Member};
+use crate::numbers::Warp;
 use crate::recipe::{Form, Options};
 use crate::scale::Scaler;
 use crate::scorer::Scorer;
@@ -59,6 +60,8 @@ pub(crate) struct Header {
     pub(crate) held_out_rows: usize,
     pub(crate) validation: Option<Score>,
     pub(crate) baseline: Option<Baseline>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) misses: Vec<Misses>,
     pub(crate) cut_short: bool,
     pub(crate) curve: Vec<RoundScore>,
 }
@@ -77,6 +80,9 @@ pub(crate) struct PartHeader {
     pub(crate) family: String,
     pub(crate) form: Option<Form>,
     pub(crate) rounds: usize,
+    /// The scale on which its members answer, unless that is the loss's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) warp: Option<Warp>,
     /// The factor on the members' mean.
     pub(crate) weight: f32,
     pub(crate) share: f64,
@@ -165,6 +171,7 @@ impl Model {
             held_out_rows: self.header.held_out_rows,
             validation: self.header.validation,
             baseline: self.header.baseline.clone(),
+            misses: self.header.misses.clone(),
             cut_short: self.header.cut_short,
             families: self.parts.iter().map(family).collect(),
         }
@@ -191,9 +198,14 @@ impl Model {
         checkpoint.whole_rounds()
     }
 
-    /// Each row's probability of each class, or its numbers. Columns match by name.
+    /// Each row's probability of each class. Columns match by name.
     pub fn predict(&self, features: &Features) -> Result<Array2<f32>> {
-        Ok(self.header.loss.response(self.scores(features)?))
+        self.header.loss.probabilities(self.scores(features)?)
+    }
+
+    /// Each row's numbers, which stay within the range of the training rows'.
+    pub fn predict_numbers(&self, features: &Features) -> Result<Array2<f64>> {
+        self.header.loss.numbers(self.scores(features)?.view())
     }
 
     /// As [`Self::predict`], and adds to `unknown` the categories that it does not hold.
@@ -202,19 +214,32 @@ impl Model {
         features: &Features,
         unknown: &mut UnknownCategories,
     ) -> Result<Array2<f32>> {
+        (self.header.loss).probabilities(self.scores_counting(features, unknown)?)
+    }
+
+    /// The same for [`Self::predict_numbers`].
+    pub fn predict_numbers_counting(
+        &self,
+        features: &Features,
+        unknown: &mut UnknownCategories,
+    ) -> Result<Array2<f64>> {
+        (self.header.loss).numbers(self.scores_counting(features, unknown)?.view())
+    }
+
+    fn scores_counting(
+        &self,
+        features: &Features,
+        unknown: &mut UnknownCategories,
+    ) -> Result<Array2<f32>> {
         let encoded = Encoded::new(&self.encoder, features)?;
         unknown.add_encoded(&encoded, features)?;
-        self.responses(&encoded, &Vec::from_iter(0..features.rows()))
+        self.scores_of(&encoded, &Vec::from_iter(0..features.rows()))
     }
 
     /// The likeliest class of each row, and of equals the first.
     pub fn classify(&self, features: &Features) -> Result<Vec<usize>> {
-        self.check_classes()?;
-        Ok(self
-            .predict(features)?
-            .outer_iter()
-            .map(best_class)
-            .collect())
+        let probabilities = self.predict(features)?;
+        Ok(probabilities.outer_iter().map(best_class).collect())
     }
 
     /// The scores whose softmax is the probabilities, or the numbers in standard deviations.
@@ -252,15 +277,18 @@ impl Model {
         networks.min_by(|a, b| b.header.share.total_cmp(&a.header.share))
     }
 
-    pub(crate) fn check_classes(&self) -> Result<()> {
-        match self.task() {
-            Task::Classes(_) => Ok(()),
-            Task::Numbers(_) => Err(genboost_boost::Error::NotClasses.into()),
-        }
+    pub(crate) fn probabilities_of(
+        &self,
+        encoded: &Encoded,
+        rows: &[usize],
+    ) -> Result<Array2<f32>> {
+        (self.header.loss).probabilities(self.scores_of(encoded, rows)?)
     }
 
-    pub(crate) fn responses(&self, encoded: &Encoded, rows: &[usize]) -> Result<Array2<f32>> {
-        Ok(self.header.loss.response(self.scores_of(encoded, rows)?))
+    /// The numbers of all the rows.
+    pub(crate) fn numbers_of(&self, encoded: &Encoded) -> Result<Array2<f64>> {
+        let scores = self.scores_of(encoded, &Vec::from_iter(0..encoded.rows()))?;
+        self.header.loss.numbers(scores.view())
     }
 
     /// The one way from encoded rows, which ascend, to an answer.
@@ -327,7 +355,11 @@ impl Model {
                         );
                         (inputs, fold) = (changed.into(), own);
                     }
-                    sums.scaled_add(weight, &scorer.scores(evaluator, inputs.view())?);
+                    let mut scores = scorer.scores(evaluator, inputs.view())?;
+                    if let Some(warp) = part.header.warp {
+                        warp.undo(&mut scores);
+                    }
+                    sums.scaled_add(weight, &scores);
                 }
             }
         }

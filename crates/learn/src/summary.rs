@@ -3,7 +3,7 @@
 use genboost_boost::Score;
 use serde::{Deserialize, Serialize};
 
-use crate::assess::Baseline;
+use crate::assess::{Baseline, Misses};
 use crate::recipe::Options;
 
 /// What a model holds, and how it was made.
@@ -22,6 +22,9 @@ pub struct Summary {
     /// The comparison with the commonest class: on the same rows, or without `validation` on a
     /// sample of the training rows. Numbers have none.
     pub baseline: Option<Baseline>,
+    /// For each output of numbers, the comparison with the mean on those rows, in its own units.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub misses: Vec<Misses>,
     /// Whether the time limit or a monitor ended the fit.
     pub cut_short: bool,
     /// The families in the blend. With none, every row gets the classes' frequencies, or the mean.

@@ -1,4 +1,4 @@
-//! Users' text in messages.
+//! Users' text and numbers in messages.
 
 /// The first few of `items`, quoted.
 pub fn list(items: &[impl AsRef<str>]) -> String {
@@ -18,5 +18,18 @@ pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(60) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.to_owned(),
+    }
+}
+
+/// A measurement to five digits, with an exponent only where it is very large or small.
+pub fn number(value: f64) -> String {
+    let power = if value == 0.0 {
+        0.0
+    } else {
+        value.abs().log10().floor()
+    };
+    match (-4.0..9.0).contains(&power) {
+        true => format!("{value:.*}", (4.0 - power).max(0.0) as usize),
+        false => format!("{value:.4e}"),
     }
 }

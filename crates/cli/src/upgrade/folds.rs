@@ -89,6 +89,7 @@ impl Labelled {
         let select = |rows: &[usize], warnings| -> Result<Self> {
             Ok(Self {
                 features: self.features.select(rows)?,
+                numbers: Vec::new(),
                 labels: rows.iter().map(|&row| self.labels[row]).collect(),
                 weights: (self.weights.as_ref())
                     .map(|weights| rows.iter().map(|&row| weights[row]).collect()),

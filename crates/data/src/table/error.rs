@@ -232,9 +232,15 @@ pub enum Error {
     NoLabels { column: String },
     #[error("the target {column:?} has only one class, {class:?}; a classifier needs two or more")]
     OneClass { column: String, class: String },
+    #[error("the target {column:?} has the same number in every row, so there is nothing to learn")]
+    OneNumber { column: String },
     #[error(
-        "the target {column:?} has {distinct} distinct values in {rows} rows, like a continuous number or an id, \
-         and this is a classifier; if they are classes, name the column with --categorical too"
+        "{0} is not a finite number, as the target must be; if it stands for none, name it with --missing"
+    )]
+    TargetNotNumber(Place),
+    #[error(
+        "the target {column:?} has {distinct} distinct values in {rows} rows, like an id, \
+         and they are not numbers; if they are classes, give --task classify"
     )]
     NotClasses {
         column: String,
@@ -242,7 +248,7 @@ pub enum Error {
         rows: usize,
     },
     #[error(
-        "the target {column:?} has {distinct} distinct values, and this is a classifier with a limit of {} classes",
+        "the target {column:?} has {distinct} distinct values, and the limit is {} classes",
         super::MAX_CLASSES
     )]
     TooManyClasses { column: String, distinct: usize },

@@ -1,6 +1,6 @@
-//! The target column, as classes.
+//! The target column, as classes or as numbers.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use foldhash::fast::RandomState;
 use genboost_learn::spelling::unquoted;
@@ -12,12 +12,12 @@ use super::limits::MAX_CLASSES;
 use super::names::{self, tidy};
 use super::notation::Notation;
 use super::number::{self, Number};
-use super::options::{Assigned, Roles};
+use super::options::{Assigned, Roles, TaskChoice};
 use super::reading::Reading;
 use super::warning::Warning;
 
-/// The rows of a table that have a label, and their classes.
-#[derive(Clone, Debug, PartialEq)]
+/// The rows of a table that have a label, and their classes or their numbers.
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Labels {
     /// The classes as they were spelled: by value if all are numbers, else by their bytes.
@@ -26,6 +26,8 @@ pub struct Labels {
     pub rows: Vec<usize>,
     /// The class of each of those rows.
     pub labels: Vec<usize>,
+    /// Or else the number of each. There are then no classes.
+    pub numbers: Vec<f64>,
 }
 
 impl Table {
@@ -46,6 +48,20 @@ pub(super) fn fit(
 ) -> Result<((Labels, Option<Warning>), bool)> {
     let reading = Reading::new(table, roles.target, Notation::default(), &[]);
     let column = reading.name().to_owned();
+    if roles.task == TaskChoice::Regress
+        || (roles.task == TaskChoice::Auto && is_measured(&reading))
+    {
+        let found = numbers(&reading)?;
+        return match found
+            .0
+            .numbers
+            .iter()
+            .all(|&number| number == found.0.numbers[0])
+        {
+            true => Err(Error::OneNumber { column }),
+            false => Ok((found, false)),
+        };
+    }
     let mut spellings = BTreeMap::<_, usize>::new();
     for cell in reading
         .cells()
@@ -96,7 +112,7 @@ pub(super) fn fit(
             });
         }
         _ if distinct > MAX_CLASSES => return Err(Error::TooManyClasses { column, distinct }),
-        _ if !roles.surely_classes && !are_classes(&counted, rows) => {
+        _ if roles.task == TaskChoice::Auto && seldom_repeat(distinct, rows) => {
             return Err(Error::NotClasses {
                 column,
                 distinct,
@@ -122,20 +138,68 @@ pub(super) fn fit(
     Ok((look_up(&reading, &classes, words)?, words))
 }
 
-/// False for ids and measurements, whose values seldom repeat.
-fn are_classes(counted: &[(String, usize)], rows: usize) -> bool {
-    let distinct = counted.len();
-    let numbers: Vec<_> = counted
-        .iter()
-        .filter_map(|(class, _)| value(class))
-        .collect();
-    let numeric = numbers.len() * 10 >= distinct * 9;
-    let fractional = numeric && numbers.iter().any(|value| value.fract() != 0.0);
-    let lone = counted.iter().filter(|(_, count)| *count == 1).count();
-    let id = (distinct == rows && distinct > 4) || (distinct * 2 > rows && distinct > 20);
-    let measured = (fractional && (distinct > 20 || (distinct > 4 && distinct * 2 > rows)))
-        || (numeric && distinct > 50 && lone * 4 > distinct);
-    !id && !measured
+/// As ids and measurements do.
+fn seldom_repeat(distinct: usize, rows: usize) -> bool {
+    (distinct == rows && distinct > 4) || (distinct * 2 > rows && distinct > 20)
+}
+
+/// Whether the column holds numbers that are too many, for its rows, to name classes.
+fn is_measured(reading: &Reading) -> bool {
+    let found = reading.numbers();
+    let cells = Vec::from_iter(reading.cells());
+    let distinct_of = |rows: &[usize]| {
+        HashSet::<_>::from_iter(rows.iter().map(|&row| cells[row].spelling())).len()
+    };
+    let mut values = found.values;
+    values.retain(|value| !value.is_nan());
+    values.sort_unstable_by(f64::total_cmp);
+    let equal = Vec::from_iter(values.chunk_by(f64::eq).map(<[f64]>::len));
+    let (distinct, rows) = (
+        equal.len() + distinct_of(&found.ambiguous),
+        values.len() + found.ambiguous.len(),
+    );
+    let lone = equal.iter().filter(|&&count| count == 1).count();
+    let has_fractions = values.iter().any(|value| value.fract() != 0.0);
+    distinct >= 9 * distinct_of(&found.words)
+        && (seldom_repeat(distinct, rows)
+            || distinct > MAX_CLASSES
+            || (has_fractions && (distinct > 20 || (distinct > 4 && distinct * 2 > rows)))
+            || (distinct > 50 && lone * 4 > distinct))
+}
+
+/// Finds the number of each row that has one, and warns of any that have none. A word is refused,
+/// as it may stand for a value, such as one below a limit of detection.
+pub(super) fn numbers(reading: &Reading) -> Result<(Labels, Option<Warning>)> {
+    let found = reading.numbers();
+    reading.unambiguous(&found, false)?;
+    if let Some(&row) = found.words.iter().chain(&found.infinite).min() {
+        return Err(Error::TargetNotNumber(reading.place(row)));
+    }
+    let (rows, empty): (Vec<_>, Vec<_>) =
+        (0..found.values.len()).partition(|&row| !found.values[row].is_nan());
+    let labels = Labels {
+        numbers: rows.iter().map(|&row| found.values[row]).collect(),
+        rows,
+        ..Labels::default()
+    };
+    with_unlabelled(reading, labels, &empty)
+}
+
+/// Adds a warning of the `empty` rows. Fails if there are no others.
+fn with_unlabelled(
+    reading: &Reading,
+    found: Labels,
+    empty: &[usize],
+) -> Result<(Labels, Option<Warning>)> {
+    if found.rows.is_empty() {
+        let column = reading.name().to_owned();
+        return Err(Error::NoLabels { column });
+    }
+    let unlabelled = empty.first().map(|&first| Warning::EmptyLabels {
+        rows: empty.len(),
+        first: reading.place(first),
+    });
+    Ok((found, unlabelled))
 }
 
 /// The number that a label spells, if it is short enough to be exact.
@@ -173,8 +237,7 @@ pub(super) fn look_up(
     let cells: Vec<Cell> = reading.cells().collect();
     let mut found = Labels {
         classes: classes.to_vec(),
-        rows: Vec::new(),
-        labels: Vec::new(),
+        ..Labels::default()
     };
     let (mut empty, mut unknown) = (Vec::new(), Vec::new());
     for (row, &cell) in cells.iter().enumerate() {
@@ -206,14 +269,5 @@ pub(super) fn look_up(
             known: found.classes,
         });
     }
-    if found.rows.is_empty() {
-        return Err(Error::NoLabels {
-            column: reading.name().to_owned(),
-        });
-    }
-    let unlabelled = empty.first().map(|&first| Warning::EmptyLabels {
-        rows: empty.len(),
-        first: reading.place(first),
-    });
-    Ok((found, unlabelled))
+    with_unlabelled(reading, found, &empty)
 }

@@ -46,7 +46,7 @@ pub use labels::Labels;
 pub use limits::{
     MAX_CELL_BYTES, MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, MAX_ROW_BYTES, MAX_SPARSE_CELLS,
 };
-pub use options::{ReadOptions, Role, Roles};
+pub use options::{ReadOptions, Role, Roles, TaskChoice};
 /// The version of polars whose frames [`Table::from_frame`] takes.
 pub use polars;
 pub use schema::{Labelled, Schema, Stream, Survey};

@@ -127,6 +127,20 @@ impl ReadOptions {
 pub struct Roles {
     target: String,
     others: Vec<(String, Role)>,
+    task: TaskChoice,
+}
+
+/// What the target holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TaskChoice {
+    /// Numbers if its values are numerals that seldom repeat, as measurements are. Otherwise classes.
+    #[default]
+    Auto,
+    /// Classes, however many there are.
+    Classify,
+    /// Numbers, however few distinct ones there are.
+    Regress,
 }
 
 /// What [`Roles`] makes of one column.
@@ -163,8 +177,7 @@ impl Role {
 /// [`Roles`] as they apply to one table.
 pub(super) struct Assigned {
     pub target: usize,
-    /// The target was also named as categorical, so its values are classes however many they are.
-    pub surely_classes: bool,
+    pub task: TaskChoice,
     pub roles: Vec<Role>,
 }
 
@@ -177,12 +190,18 @@ impl Assigned {
 }
 
 impl Roles {
-    /// `target` holds the labels.
+    /// `target` holds the classes or the numbers to predict.
     pub fn new(target: impl Into<String>) -> Self {
         Self {
             target: target.into(),
             others: Vec::new(),
+            task: TaskChoice::Auto,
         }
+    }
+
+    /// Whether the target holds classes or numbers. Naming it as categorical or numeric says so too.
+    pub fn task(self, task: TaskChoice) -> Self {
+        Self { task, ..self }
     }
 
     /// Columns to leave out.
@@ -234,11 +253,16 @@ impl Roles {
         let target = find(&self.target)?;
         let mut roles = vec![Role::Feature; columns.len()];
         roles[target] = Role::Target;
-        let mut surely_classes = false;
+        let mut task = self.task;
         for (name, role) in &self.others {
             let index = find(name)?;
             match (roles[index], *role) {
-                (Role::Target, Role::Categorical) => surely_classes = true,
+                (Role::Target, Role::Categorical) if task != TaskChoice::Regress => {
+                    task = TaskChoice::Classify;
+                }
+                (Role::Target, Role::Numeric) if task != TaskChoice::Classify => {
+                    task = TaskChoice::Regress;
+                }
                 (old, new) if old == Role::Feature || old == new => roles[index] = new,
                 (old, new) => {
                     return Err(Error::TwoRoles {
@@ -251,7 +275,7 @@ impl Roles {
         }
         Ok(Assigned {
             target,
-            surely_classes,
+            task,
             roles,
         })
     }

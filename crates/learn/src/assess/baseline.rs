@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::words::list;
 
 /// A lead of this many standard errors comes about by chance once in 200 times.
-const CLEAR_LEAD: f64 = 2.58;
+pub(super) const CLEAR_LEAD: f64 = 2.58;
 /// This will do where the errors are halved too, so that a dozen right answers can pass.
-const LEAD_ON_FEW_ROWS: f64 = 2.0;
+pub(super) const LEAD_ON_FEW_ROWS: f64 = 2.0;
 
 /// How some predictions compare with always answering the commonest class of the same rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

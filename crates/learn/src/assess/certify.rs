@@ -3,13 +3,14 @@
 //! Every row counts, whether or not it equals a training row: new rows will equal them just as
 //! often. Matches serve only to detect a file that was not drawn apart from the training rows.
 
+use genboost_boost::error::require;
 use genboost_boost::{Certificate, Evidence};
 use ndarray::ArrayView1;
 use serde::Serialize;
 
 use super::matches::Matches;
 use crate::dataset::Dataset;
-use crate::encode::UnknownCategories;
+use crate::encode::{Encoded, UnknownCategories};
 use crate::error::{Error, Result};
 use crate::model::Model;
 
@@ -22,6 +23,9 @@ use crate::model::Model;
 pub struct Certified {
     /// The least of the certificate's bounds.
     pub error_bound: f64,
+    /// For numbers, the largest miss that is not wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<f64>,
     /// What is known of whether the model was trained on these rows.
     pub leak_check: LeakCheck,
     /// The rows that equal a training or validation row, if that could be checked. They count.
@@ -54,21 +58,59 @@ impl Model {
     /// Bounds the error rate. The chance that the bound is false is at most `delta`. Rows that
     /// equal training rows more often than chance explains are refused.
     pub fn certify(&self, data: &Dataset, delta: f64) -> Result<Certified> {
-        self.certificate(data, delta, false)
+        self.certificate(data, None, delta, false)
     }
 
     /// As [`Model::certify`], for rows that the caller knows to be drawn apart from the training rows.
     pub fn certify_assuming_independent(&self, data: &Dataset, delta: f64) -> Result<Certified> {
-        self.certificate(data, delta, true)
+        self.certificate(data, None, delta, true)
+    }
+
+    /// As [`Model::certify`] for numbers: bounds the share of rows that it misses by more than
+    /// `tolerance` in any output. The tolerance must have been chosen without these rows.
+    pub fn certify_within(&self, data: &Dataset, tolerance: f64, delta: f64) -> Result<Certified> {
+        self.certificate(data, Some(tolerance), delta, false)
+    }
+
+    /// The same, for rows that the caller knows to be drawn apart from the training rows.
+    pub fn certify_within_assuming_independent(
+        &self,
+        data: &Dataset,
+        tolerance: f64,
+        delta: f64,
+    ) -> Result<Certified> {
+        self.certificate(data, Some(tolerance), delta, true)
+    }
+
+    fn evidence(&self, rows: &Encoded, data: &Dataset, tolerance: Option<f64>) -> Result<Evidence> {
+        let Some(tolerance) = tolerance else {
+            let labels = ArrayView1::from(data.target.labels()?);
+            let probabilities = self.probabilities_of(rows, &Vec::from_iter(0..rows.rows()))?;
+            return Ok(Evidence::of_scores(probabilities.view(), labels)?);
+        };
+        let is_valid = tolerance.is_finite() && tolerance >= 0.0;
+        require(
+            is_valid,
+            "tolerance",
+            tolerance,
+            "zero or a positive number",
+        )?;
+        let misses = (self.numbers_of(rows)? - &data.numbers).abs();
+        let wrong = misses
+            .outer_iter()
+            .filter(|row| row.iter().any(|&miss| miss > tolerance));
+        Ok(Evidence::of_errors(wrong.count(), rows.rows())?)
     }
 
     fn certificate(
         &self,
         data: &Dataset,
+        tolerance: Option<f64>,
         delta: f64,
         assume_independent: bool,
     ) -> Result<Certified> {
-        let (rows, labels) = self.labelled(data)?;
+        let rows = self.labelled(data)?;
+        let evidence = self.evidence(&rows, data, tolerance)?;
         let mut fingerprints = self.encoder.fingerprints(data)?;
         let unknown = UnknownCategories::of(&self.encoder, &data.features)?;
         let mut warnings = Vec::from_iter(unknown.iter().map(ToString::to_string));
@@ -87,13 +129,12 @@ impl Model {
             }
         };
 
-        let probabilities = self.responses(&rows, &Vec::from_iter(0..rows.rows()))?;
-        let evidence = Evidence::of_scores(probabilities.view(), ArrayView1::from(labels));
-        let certificate = evidence?.certify(delta)?;
+        let certificate = evidence.certify(delta)?;
         fingerprints.sort_unstable();
         let copies = fingerprints.chunk_by(u64::eq).map(<[u64]>::len);
         Ok(Certified {
             error_bound: certificate.best().map_or(1.0, |claim| claim.value),
+            tolerance,
             leak_check,
             training_rows: matches.ok().map(|matches| matches.seen),
             repeated: copies.filter(|&rows| rows > 1).sum(),

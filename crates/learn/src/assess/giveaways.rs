@@ -1,7 +1,6 @@
 //! Columns that are too good to be true.
 
-use genboost_boost::Target;
-
+use crate::dataset::Dataset;
 use crate::encode::Encoded;
 use crate::split;
 use crate::words::list;
@@ -14,11 +13,14 @@ const LEAST_ERRORS: usize = 10;
 const CELLS: usize = 1_000_000;
 const SAMPLE_ROWS: std::ops::RangeInclusive<usize> = 200..=10_000;
 
-/// A warning that names the columns from which alone the class can be read.
-pub(crate) fn giveaways(rows: &Encoded, target: &Target, fingerprints: &[u64]) -> Option<String> {
-    let (all, columns) = (target.labels().ok()?, rows.encoder().sources().len());
+/// For numbers it must leave less than this share of the variance of their ranks.
+const UNEXPLAINED_RANKS: f64 = 1e-3;
+
+/// A warning that names the columns from which alone the target can be read.
+pub(crate) fn giveaways(rows: &Encoded, dataset: &Dataset, fingerprints: &[u64]) -> Option<String> {
+    let columns = rows.encoder().sources().len();
     let wanted = (CELLS / columns.max(1)).clamp(*SAMPLE_ROWS.start(), *SAMPLE_ROWS.end());
-    let mut sample = split::shuffled(all.len(), 0);
+    let mut sample = split::shuffled(fingerprints.len(), 0);
     sample.truncate(wanted);
     // A copy of a row would give its label away through any column.
     sample.sort_by_key(|&row| fingerprints[row]);
@@ -28,17 +30,19 @@ pub(crate) fn giveaways(rows: &Encoded, target: &Target, fingerprints: &[u64]) -
         sample = distinct;
     }
 
-    let labels = Vec::from_iter(sample.iter().map(|&row| all[row]));
-    let baseline_errors = labels.len() - commonest(labels.clone()).1;
-    if baseline_errors < LEAST_ERRORS {
-        return None;
-    }
-    // Any rule that sorts the rows errs once where each class begins.
-    let allowed = baseline_errors / GIVEAWAY
-        + (target.task().outputs() - 1).min(baseline_errors / LEAST_ERRORS);
-    let telling = rows
-        .keys(&sample)
-        .filter(|(_, _, keys)| errors_from_neighbours(keys, &labels) <= allowed);
+    let tells = match dataset.target.labels() {
+        Ok(all) => {
+            let labels = sample.iter().map(|&row| all[row]).collect();
+            test_for_classes(labels, dataset.target.task().outputs())
+        }
+        Err(_) => test_for_numbers(
+            sample
+                .iter()
+                .map(|&row| dataset.numbers[[row, 0]])
+                .collect(),
+        ),
+    }?;
+    let telling = rows.keys(&sample).filter(|(_, _, keys)| tells(keys));
     let names = Vec::from_iter(telling.map(|(name, ..)| name));
     (!names.is_empty()).then(|| {
         format!(
@@ -47,6 +51,37 @@ pub(crate) fn giveaways(rows: &Encoded, target: &Target, fingerprints: &[u64]) -
             list(&names)
         )
     })
+}
+
+/// Says whether a column's keys give the target away.
+type Test = Box<dyn Fn(&[f64]) -> bool>;
+
+fn test_for_classes(labels: Vec<usize>, classes: usize) -> Option<Test> {
+    let baseline_errors = labels.len() - commonest(labels.clone()).1;
+    // Any rule that sorts the rows errs once where each class begins.
+    let allowed = baseline_errors / GIVEAWAY + (classes - 1).min(baseline_errors / LEAST_ERRORS);
+    (baseline_errors >= LEAST_ERRORS).then(|| {
+        Box::new(move |keys: &[f64]| errors_from_neighbours(keys, &labels) <= allowed) as _
+    })
+}
+
+/// Rows that are neighbours by their keys are then neighbours by their numbers too.
+fn test_for_numbers(numbers: Vec<f64>) -> Option<Test> {
+    let mut sorted = numbers.clone();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let rank = |number: &f64| sorted.partition_point(|other| other < number) as f64;
+    let ranks = Vec::from_iter(numbers.iter().map(rank));
+    let steps = move |keys: &[f64]| -> f64 {
+        let mut rows = Vec::from_iter(keys.iter().zip(&ranks));
+        rows.sort_by(|a, b| a.0.total_cmp(b.0));
+        rows.windows(2)
+            .map(|pair| (pair[0].1 - pair[1].1).powi(2))
+            .sum()
+    };
+    // With equal keys the rows keep their random order.
+    let by_chance = steps(&vec![0.0; numbers.len()]);
+    (by_chance > 0.0)
+        .then(|| Box::new(move |keys: &[f64]| steps(keys) < UNEXPLAINED_RANKS * by_chance) as _)
 }
 
 /// The errors of giving each row the label of the others with its key, or else of the next lower key.

@@ -1,9 +1,11 @@
 //! Permutation importance: what is lost when one column is shuffled among the rows.
 
-use genboost_boost::best_class;
+use genboost_boost::{Task, best_class};
+use ndarray::Axis;
 use serde::Serialize;
 
 use super::evaluation::log_loss;
+use super::misses::Misses;
 use crate::dataset::Dataset;
 use crate::encode::Encoded;
 use crate::error::Result;
@@ -31,26 +33,49 @@ pub struct Importance {
 pub struct ColumnImportance {
     /// The column.
     pub name: String,
-    /// The rise of the log loss.
+    /// The rise of the log loss. Numbers have none, and it is NaN.
+    #[serde(skip_serializing_if = "is_nan")]
     pub log_loss_rise: f64,
-    /// The fall of the accuracy.
+    /// The fall of the accuracy, likewise.
+    #[serde(skip_serializing_if = "is_nan")]
     pub accuracy_fall: f64,
+    /// For numbers, the rise of the root of the mean squared error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rmse_rise: Option<f64>,
+}
+
+fn is_nan(value: &f64) -> bool {
+    value.is_nan()
+}
+
+impl ColumnImportance {
+    /// The rise of whichever loss the model has.
+    pub fn loss_rise(&self) -> f64 {
+        self.rmse_rise.unwrap_or(self.log_loss_rise)
+    }
 }
 
 impl Model {
     /// Shuffles each column in turn, in a sample of the labelled rows.
     pub fn importance(&self, dataset: &Dataset) -> Result<Importance> {
-        let ((all, labels), sources) = (self.labelled(dataset)?, self.encoder.sources());
+        let (all, sources) = (self.labelled(dataset)?, self.encoder.sources());
         let mut sample = shuffled(all.rows(), 0);
         sample.truncate(match sources.len() {
             0 => 0,
             columns => (PREDICTIONS / columns).clamp(LEAST_ROWS, MOST_ROWS),
         });
         let (rows, encoded) = (sample.len(), all.select(&sample));
+        let has_numbers = matches!(self.task(), Task::Numbers(_));
 
         let figures = |encoded: &Encoded| -> Result<(f64, f64)> {
+            let Ok(labels) = dataset.target.labels() else {
+                let truths = dataset.numbers.select(Axis(0), &sample);
+                let answers = truths.iter().zip(self.numbers_of(encoded)?);
+                let misses = Misses::new(answers.map(|(&truth, found)| (truth, found, 1.0)));
+                return Ok((misses.rmse, f64::NAN));
+            };
             let (mut loss, mut right) = (0.0, 0.0);
-            let probabilities = self.responses(encoded, &Vec::from_iter(0..rows))?;
+            let probabilities = self.probabilities_of(encoded, &Vec::from_iter(0..rows))?;
             for (row, &index) in probabilities.outer_iter().zip(&sample) {
                 loss += log_loss(row[labels[index]]);
                 right += f64::from(best_class(row) == labels[index]);
@@ -61,13 +86,15 @@ impl Model {
         for (seed, source) in (1..).zip(sources) {
             let reordered = encoded.with_reordered(&source.name, &shuffled(rows, seed));
             let (shuffled_loss, shuffled_accuracy) = figures(&reordered)?;
+            let rise = shuffled_loss - loss;
             columns.push(ColumnImportance {
                 name: source.name,
-                log_loss_rise: shuffled_loss - loss,
+                log_loss_rise: if has_numbers { f64::NAN } else { rise },
                 accuracy_fall: accuracy - shuffled_accuracy,
+                rmse_rise: has_numbers.then_some(rise),
             });
         }
-        columns.sort_by(|a, b| b.log_loss_rise.total_cmp(&a.log_loss_rise));
+        columns.sort_by(|a, b| b.loss_rise().total_cmp(&a.loss_rise()));
         Ok(Importance { rows, columns })
     }
 }

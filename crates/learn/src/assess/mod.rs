@@ -1,4 +1,4 @@
-//! What is asked of a classifier afterwards: its figures, its certificate, and what it leans on.
+//! What is asked of a model afterwards: its figures, its certificate, and what it leans on.
 
 mod baseline;
 mod certify;
@@ -7,6 +7,8 @@ mod evaluation;
 mod giveaways;
 mod importance;
 mod matches;
+mod misses;
+mod residuals;
 
 pub use baseline::Baseline;
 pub use certify::{Certified, LeakCheck};
@@ -14,3 +16,5 @@ pub use evaluation::{CalibrationBin, ClassFigures, Evaluation};
 pub(crate) use giveaways::giveaways;
 pub use importance::{ColumnImportance, Importance};
 pub(crate) use matches::few_repeats;
+pub use misses::Misses;
+pub use residuals::{NumberEvaluation, ResidualBand, ResidualBin};

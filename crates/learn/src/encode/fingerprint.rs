@@ -69,8 +69,8 @@ impl Encoder {
         {
             *hash = match dataset.target.truth(row) {
                 Truth::Class(label) => mix(*hash, label as u64),
-                Truth::Numbers(numbers) => (numbers.iter())
-                    .fold(*hash, |hash, &number| mix(hash, number_bits(number.into()))),
+                Truth::Numbers(_) => (dataset.numbers.row(row).iter())
+                    .fold(*hash, |hash, &number| mix(hash, number_bits(number))),
             };
         }
         Ok(hashes)

@@ -10,6 +10,7 @@ use super::pool::{Order, Pool};
 use crate::blend;
 use crate::error::Result;
 use crate::model::{Part, PartHeader};
+use crate::numbers::Warp;
 use crate::recipe::Family;
 
 /// Once time is up, a lone network is calibrated on about this many of its held-out rows.
@@ -27,6 +28,8 @@ pub(super) struct Chosen {
     /// Those that it predicts with, and those that its first members keep.
     rounds: usize,
     kept_rounds: usize,
+    /// As it was validated.
+    warp: Option<Warp>,
     weight: f32,
     share: f32,
     validation: Option<Score>,
@@ -92,6 +95,7 @@ impl Choice {
             let least = usize::from(weights.iter().all(|&other| other <= weight));
             let refits = (family.refits as f32 * weight / total).round() as usize;
             Chosen {
+                warp: best.warp,
                 weight: weight * best.factor,
                 share: weight / total,
                 validation: Some(best.score),
@@ -113,6 +117,7 @@ impl Chosen {
             family: family.clone(),
             rounds,
             kept_rounds: rounds,
+            warp: None,
             weight: 1.0,
             share: 1.0,
             validation: None,
@@ -146,6 +151,7 @@ impl Chosen {
             family: family.name.to_owned(),
             form: family.form,
             rounds: self.rounds,
+            warp: self.warp.or(pool.rows().target_of(family).0),
             weight: self.weight,
             share: self.share.into(),
             validation: self.validation,

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use ndarray::{Array2, ArrayView1};
+
 use super::choice::Choice;
 use super::early_stopping::{Candidate, prune};
 use super::pool::Pool;
-use crate::assess::Baseline;
+use crate::assess::{Baseline, Misses};
 use crate::checkpoint::Checkpoint;
 use crate::encode::Encoder;
 use crate::error::Result;
@@ -49,6 +51,9 @@ pub struct Fitting {
 pub(super) struct Facts {
     pub(super) names: Vec<String>,
     pub(super) loss: Loss,
+    /// The target's numbers and the rows' weights as they were given, outliers included.
+    pub(super) numbers: Array2<f64>,
+    pub(super) weights: Vec<f32>,
     /// The rows that some member may train on.
     pub(super) fitted: Vec<usize>,
     pub(super) given_rows: usize,
@@ -190,6 +195,7 @@ impl Fitting {
                 held_out_rows: 0,
                 validation: None,
                 baseline: None,
+                misses: Vec::new(),
                 cut_short: !self.is_refitted || pool.workers.has_stopped(),
                 curve: self.curve.clone(),
             },
@@ -218,6 +224,22 @@ impl Fitting {
         let (scores, judged) = held_out.map_or_else(|| scored(self.training_sample()), Ok)?;
         let target = rows.target.select(&judged);
         model.header.baseline = Baseline::of_scores(scores.view(), &target);
+        if let Ok(predicted) = facts.loss.numbers(scores.view()) {
+            let (truths, weights) = (&facts.numbers, &facts.weights);
+            let misses = |(output, predicted): (usize, ArrayView1<f64>)| {
+                let answers = judged.iter().zip(predicted);
+                Misses::new(
+                    answers
+                        .map(|(&row, &found)| (truths[[row, output]], found, weights[row].into())),
+                )
+            };
+            model.header.misses = predicted
+                .columns()
+                .into_iter()
+                .enumerate()
+                .map(misses)
+                .collect();
+        }
         if is_held_out {
             model.header.validation = Some(loss::score(scores.view(), &target)?);
             model.header.held_out_rows = judged.len();

@@ -16,7 +16,7 @@ use crate::split::Fold;
 /// The rows that a thread samples or scores at a time.
 const ROWS_AT_ONCE: usize = 16_384;
 
-pub(super) struct ForestTrainer {
+pub(crate) struct ForestTrainer {
     pub(super) forest: Forest,
     seed: u64,
     /// The forest's outputs for every row, the held-out ones included.
@@ -26,7 +26,7 @@ pub(super) struct ForestTrainer {
 
 impl ForestTrainer {
     /// Goes on from `so_far`, or else starts at the constant that suits the fold's training rows.
-    pub(super) fn new(
+    pub(crate) fn new(
         so_far: Option<Forest>,
         columns: usize,
         bins: &Bins,
@@ -62,7 +62,7 @@ impl ForestTrainer {
 
     /// Adds a round. `go_on` is asked before each tree. If it breaks, the round is dropped, and
     /// there can be no further step.
-    pub(super) fn step(
+    pub(crate) fn step(
         &mut self,
         settings: &ForestSettings,
         bins: &Bins,
@@ -103,7 +103,7 @@ impl ForestTrainer {
     }
 
     /// The forest's scores for some rows.
-    pub(super) fn scores(&self, rows: &[usize]) -> Array2<f32> {
+    pub(crate) fn scores(&self, rows: &[usize]) -> Array2<f32> {
         loss::expanded(self.forest.task, &self.sums, rows)
     }
 

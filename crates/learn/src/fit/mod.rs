@@ -17,4 +17,5 @@ mod workers;
 
 pub use estimator::{Estimator, Validation};
 pub use fitting::Fitting;
+pub(crate) use forest_trainer::ForestTrainer;
 pub use precision::Precision;

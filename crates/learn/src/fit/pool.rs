@@ -20,6 +20,7 @@ use crate::checkpoint::Checkpoint;
 use crate::error::Result;
 use crate::member::{Key, Member};
 use crate::monitor::{Monitor, Status};
+use crate::numbers::Warp;
 use crate::recipe::{Family, Learner};
 use crate::scorer::Scorer;
 use crate::summary::RoundScore;
@@ -41,7 +42,8 @@ pub(super) struct Order<'a> {
 /// How a family does on the held-out rows at some round.
 pub(super) struct Validated {
     pub(super) rounds: usize,
-    /// The inverse temperature.
+    /// What undoes the scale of its members' scores, and then the inverse temperature.
+    pub(super) warp: Option<Warp>,
     pub(super) factor: f32,
     /// Calibrated, for these of the fit's rows.
     pub(super) scores: Array2<f32>,
@@ -239,10 +241,15 @@ impl Pool {
             scored.extend(held_out);
         }
         let target = rows.target.select(&scored);
+        let warp = (rows.target_of(family).0).map(|warp| warp.unbiased(&scores, &target));
+        if let Some(warp) = warp {
+            warp.undo(&mut scores);
+        }
         let factor = blend::calibrate(scores.view(), &target)?;
         scores *= factor;
         Ok(Validated {
             rounds,
+            warp,
             factor,
             score: loss::score(scores.view(), &target)?,
             scores,

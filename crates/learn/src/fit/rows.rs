@@ -7,6 +7,7 @@ use genboost_trees::Bins;
 use ndarray::{CowArray, Ix2};
 
 use crate::encode::{CrossFit, Encoded};
+use crate::numbers::Warp;
 use crate::recipe::{Family, Form};
 use crate::scale::Scaler;
 use crate::split::Fold;
@@ -16,6 +17,8 @@ pub(super) struct Rows {
     pub(super) encoded: Encoded,
     /// In the units of the loss.
     pub(super) target: Target,
+    /// For a skewed number, a warp and the target on its scale.
+    pub(super) warped: Option<(Warp, Target)>,
     /// One for each of a family's first members, which its held-out rows judge if it has any. A
     /// last one that trains on all rows follows, if any member may need it.
     pub(super) folds: Vec<Fold>,
@@ -31,6 +34,14 @@ pub(super) struct Rows {
 impl Rows {
     pub(super) fn fold(&self, member: usize) -> &Fold {
         &self.folds[member.min(self.folds.len() - 1)]
+    }
+
+    /// The scale on which `family` learns, unless that is the loss's own, and its target.
+    pub(super) fn target_of(&self, family: &Family) -> (Option<Warp>, &Target) {
+        match self.warped.as_ref().filter(|_| family.warps) {
+            Some((warp, target)) => (Some(*warp), target),
+            None => (None, &self.target),
+        }
     }
 
     pub(super) fn bins(&self, member: usize) -> Option<&Bins> {

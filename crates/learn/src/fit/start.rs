@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use genboost_boost::error::require;
-use genboost_boost::{Settings, Shape, Target, Task};
+use genboost_boost::{Settings, Shape, Task};
+use ndarray::Axis;
 
 use super::estimator::{Estimator, Validation};
 use super::fitting::{Facts, Fitting};
@@ -20,6 +21,7 @@ use crate::encode::{CrossFit, Encoded, Encoder, UnknownCategories};
 use crate::error::{Error, Result};
 use crate::loss::{self, Loss};
 use crate::model::Model;
+use crate::numbers::{Warp, pull_in_outliers};
 use crate::recipe::{self, Family, Form, Recipe, Size};
 use crate::split::{self, Fold};
 use crate::threads::with_threads;
@@ -72,8 +74,10 @@ impl Estimator {
         let weights = dataset.target.weights();
         let used = Vec::from_iter((0..weights.len()).filter(|&row| weights[row] > 0.0));
         let target = dataset.target.select(&used);
-        let target = target.clone().weighted(target.weights().into())?;
-        let (mut size, mut folds) = self.split(&dataset.features, &target);
+        let mut target = target.clone().weighted(target.weights().into())?;
+        let mut numbers = dataset.numbers.select(Axis(0), &used);
+        let strata = loss::strata(&target, numbers.view());
+        let (mut size, mut folds) = self.split(&dataset.features, target.task(), &strata);
         // The paper's recipe never trains on its held-out rows, so nothing else is fitted to them.
         let fitted = match (self.options.recipe, folds.first()) {
             (Recipe::Paper, Some(fold)) => fold.train.clone(),
@@ -97,7 +101,7 @@ impl Estimator {
                 "every feature is constant or left out, so the model can only predict {answer}"
             ));
         }
-        warnings.extend(giveaways(&encoded, &dataset.target, &hashes));
+        warnings.extend(giveaways(&encoded, &dataset, &hashes));
         let repeats = match were_kept {
             true => Repeats::Kept,
             false => few_repeats(&encoded, hashes.len() + size.given_rows),
@@ -110,10 +114,11 @@ impl Estimator {
             encoded = encoded.select(&used);
         }
 
-        let (loss, mut target) = (Loss::fit(&target, &fitted)?, target);
         if let Validation::Rows(given) = std::mem::take(&mut self.validation) {
             let mut append = || -> Result<()> {
                 target.append(&given.target)?;
+                (numbers.append(Axis(0), given.numbers.view()))
+                    .map_err(|error| genboost_boost::Error::Engine(error.into()))?;
                 given.check_names(&names)?;
                 encoded.append(&Encoded::new(&checkpoint.encoder, &given.features)?)?;
                 // These rows chose the rounds, so they cannot certify the model either.
@@ -125,7 +130,22 @@ impl Estimator {
             };
             append().map_err(|error| Error::Validation(error.into()))?;
         }
-        let target = loss.in_units(target)?;
+        let (given_numbers, given_weights) = (numbers.clone(), target.weights().to_vec());
+        if self.options.recipe == Recipe::Tuned && !numbers.is_empty() {
+            let (mut weights, mut outliers) = (given_weights.clone(), 0);
+            for column in numbers.columns_mut() {
+                outliers += pull_in_outliers(&encoded, column, &mut weights, size.rows)?;
+            }
+            target = target.weighted(weights[..].into())?;
+            warnings.extend((outliers > 0).then(|| {
+                format!(
+                    "{outliers} of the target's values lie far from the others, with no column to account for it, so they count for little in the fit"
+                )
+            }));
+        }
+        let (loss, target) = Loss::fit(target, numbers.view(), &fitted)?;
+        let warp = Warp::fit(&target, &fitted);
+        let warped = warp.map(|warp| warp.apply(&target)).transpose()?;
 
         size.features = checkpoint.encoder.width();
         let sets_of_bins = if checkpoint.encoder.has_statistics() {
@@ -154,6 +174,7 @@ impl Estimator {
             bins: Vec::new(),
             encoded,
             target,
+            warped: warp.zip(warped),
             folds,
             first_members,
         };
@@ -166,6 +187,8 @@ impl Estimator {
         let facts = Facts {
             names,
             loss,
+            numbers: given_numbers,
+            weights: given_weights,
             fitted,
             given_rows: size.given_rows,
             training_rows: Arc::new(TrainingRows::new(hashes, Some(repeats))),
@@ -195,24 +218,23 @@ impl Estimator {
     }
 
     /// The fit's size but for its features, and the folds that validate. Given rows follow the others.
-    fn split(&self, features: &Features, target: &Target) -> (Size, Vec<Fold>) {
+    fn split(&self, features: &Features, task: Task, strata: &[usize]) -> (Size, Vec<Fold>) {
         let mut size = Size {
-            rows: target.rows(),
+            rows: strata.len(),
             given_rows: match &self.validation {
                 Validation::Rows(given) => given.target.rows(),
                 _ => 0,
             },
             folds: 0,
             features: 0,
-            task: target.task(),
+            task,
             image: match features {
                 Features::Images { shape, .. } => Some(*shape),
                 Features::Table(_) => None,
             },
         };
         let (count, share) = recipe::validation_folds(&size, &self.options);
-        let draw =
-            |count, share| split::folds(&loss::strata(target), count, share, self.options.seed);
+        let draw = |count, share| split::folds(strata, count, share, self.options.seed);
         let folds = match self.validation {
             Validation::Auto => draw(count, share),
             Validation::Share(share) => draw(1, share),

@@ -66,6 +66,7 @@ impl Assignment<'_> {
             last: self.rounds,
             report,
         };
+        let (_, target) = rows.target_of(self.family);
         let flow = match (&mut trainer, &self.family.learner, rows.bins(self.number)) {
             (Trainer::Network(boosting), ..) => relay.boost(boosting)?,
             (Trainer::Trees(trainer), Learner::Trees(settings), Some(bins)) => {
@@ -77,7 +78,7 @@ impl Assignment<'_> {
                     if flow.is_break() || trainer.forest.has_converged(settings.patience) {
                         break;
                     }
-                    flow = trainer.step(settings, bins, &rows.target, fold, &threads, || {
+                    flow = trainer.step(settings, bins, target, fold, &threads, || {
                         relay.tell(round, 0.0)
                     })?;
                 }
@@ -98,6 +99,7 @@ impl Assignment<'_> {
 
     fn start(&self, rows: &Rows, resources: &Resources, memory: u64) -> Result<Trainer> {
         let (fold, so_far) = (rows.fold(self.number), self.so_far.as_deref());
+        let (_, target) = rows.target_of(self.family);
         let Learner::Network(settings) = &self.family.learner else {
             let forest = match so_far {
                 Some(Member::Trees(forest)) => Some(forest.clone()),
@@ -107,13 +109,13 @@ impl Assignment<'_> {
                 .bins(self.number)
                 .ok_or(Error::Unsupported("trees without bins"))?;
             let columns = rows.encoded.encoder().width();
-            return ForestTrainer::new(forest, columns, bins, &rows.target, fold, self.seed)
+            return ForestTrainer::new(forest, columns, bins, target, fold, self.seed)
                 .map(Trainer::Trees);
         };
         let part = |some: &[usize]| {
             (
                 rows.inputs(self.family, self.number, some),
-                rows.target.select(some),
+                target.select(some),
             )
         };
         let (train, held_out) = (part(&fold.train), part(&fold.held_out));

@@ -18,6 +18,8 @@ pub(crate) struct Family {
     /// `None` for images, which are read as they are.
     pub(crate) form: Option<Form>,
     pub(crate) learner: Learner,
+    /// Whether it learns a skewed number on a [warped](crate::numbers::Warp) scale.
+    pub(crate) warps: bool,
     /// The most rounds.
     pub(crate) rounds: usize,
     /// The members that train on all rows, if the family carries the whole blend.
@@ -56,6 +58,7 @@ impl Family {
         Self {
             name,
             form,
+            warps: false,
             rounds: if is_greedy { settings.rounds } else { 1 },
             learner: Learner::Network(settings),
             refits,

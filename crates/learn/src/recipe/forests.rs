@@ -18,6 +18,7 @@ pub(crate) fn forest_families(size: &Size, bins: &Bins) -> Vec<Family> {
     let family = |name, grower, row_share, patience, rounds| Family {
         name,
         form: Some(Form::Unclipped),
+        warps: false,
         learner: Learner::Trees(ForestSettings {
             grower,
             row_share,

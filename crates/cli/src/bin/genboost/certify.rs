@@ -1,6 +1,6 @@
 //! `genboost certify`
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use genboost::{Certified, Error, LeakCheck, learn};
 
@@ -14,6 +14,9 @@ pub struct Arguments {
     /// The greatest chance that the certificate is false
     #[arg(long, default_value_t = 0.05, value_parser = chance)]
     delta: f64,
+    /// For a model of numbers: a row is wrong if it is missed by more than this
+    #[arg(long, value_name = "T", value_parser = tolerance, allow_negative_numbers = true)]
+    tolerance: Option<f64>,
     /// Count the rows even if more of them equal training rows than chance explains
     #[arg(long)]
     assume_independent: bool,
@@ -38,13 +41,32 @@ fn chance(text: &str) -> Result<f64> {
     Ok(chance)
 }
 
+fn tolerance(text: &str) -> Result<f64> {
+    let tolerance: f64 = text.parse()?;
+    ensure!(
+        tolerance.is_finite() && tolerance >= 0.0,
+        "it must be zero or a positive number"
+    );
+    Ok(tolerance)
+}
+
 pub fn run(arguments: &Arguments) -> Result<()> {
     let subject = &arguments.subject;
     let model = subject.load(&arguments.machine)?;
+    let (tolerance, delta) = (arguments.tolerance, arguments.delta);
+    match (model.classes().is_empty(), tolerance) {
+        (true, None) => bail!(
+            "the model predicts a number: give --tolerance, the largest miss that is not wrong"
+        ),
+        (false, Some(_)) => bail!("the model predicts classes, and --tolerance is for numbers"),
+        _ => {}
+    }
     let data = subject.read(&model, &arguments.dialect)?;
-    let certified = match arguments.assume_independent {
-        true => model.certify_assuming_independent(&data, arguments.delta),
-        false => model.certify(&data, arguments.delta),
+    let certified = match (tolerance, arguments.assume_independent) {
+        (None, true) => model.certify_assuming_independent(&data, delta),
+        (None, false) => model.certify(&data, delta),
+        (Some(most), true) => model.certify_within_assuming_independent(&data, most, delta),
+        (Some(most), false) => model.certify_within(&data, most, delta),
     };
     let certified = certified.map_err(|error| match error {
         Error::Learn(learn::Error::TrainingRows(_)) => {
@@ -63,13 +85,19 @@ fn text(certified: &Certified, all_bounds: bool) -> String {
     // Each is rounded to the side on which the sentence stays true.
     let bound = (certified.error_bound * 1e4).ceil() / 1e2;
     let confidence = ((1.0 - certified.certificate.delta) * 1e8 + 1e-6).floor() / 1e6;
+    let errs = (certified.tolerance).map_or("is wrong".to_owned(), |most| {
+        format!("misses by more than {most:?}")
+    });
     let mut text = match bound < 100.0 {
         true => format!(
-            "With {confidence}% confidence, this model is wrong on at most {bound:.2}% of new rows.\n"
+            "With {confidence}% confidence, this model {errs} on at most {bound:.2}% of new rows.\n"
         ),
         false => "These rows guarantee nothing about this model.\n".to_owned(),
     };
     text += "New rows are those from the same source as this file.\n";
+    if certified.tolerance.is_some() {
+        text += "The tolerance must have been chosen without looking at these rows.\n";
+    }
     if let Some(column) = &certified.weight_column {
         text += &format!(
             "The fit weighed rows by {column:?}, but this bounds the unweighted error: each row counts once, whatever its weight.\n"

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::num::NonZero;
 
+use std::fmt::Debug;
+
 use anyhow::{Result, ensure};
 use clap::Args;
 use genboost::learn::Error;
@@ -75,7 +77,7 @@ impl Answer for Row<'_> {
         self.file.as_deref().into_iter()
     }
 
-    fn numbers(&self) -> impl Iterator<Item = f32> {
+    fn numbers(&self) -> impl Iterator<Item: Debug> {
         self.features.iter().copied()
     }
 }

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use genboost::{Evaluation, Importance, Model};
+use genboost::learn::words::number;
+use genboost::{Evaluation, Importance, Misses, Model, NumberEvaluation};
 use serde::Serialize;
 
 use crate::destination::{Draft, Kind};
 use crate::input::{self, Dialect, Machine, Subject};
-use crate::output::{self, columns, count, note, percent, warn};
+use crate::output::{self, columns, count, note, percent, r_squared, warn};
 use crate::report;
 use crate::report::tables::{
     CLASS_HEADER, MISTAKE_HEADER, MOST_CLASSES_IN_MATRIX, class_rows, mistake_rows,
@@ -32,11 +33,18 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Figures {
+struct Output {
     #[serde(flatten)]
-    evaluation: Evaluation,
+    figures: Figures,
     #[serde(skip_serializing_if = "Option::is_none")]
     importance: Option<Importance>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Figures {
+    Classes(Evaluation),
+    Numbers(NumberEvaluation),
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -46,30 +54,63 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let model = subject.load(&arguments.machine)?;
     let data = subject.read(&model, &arguments.dialect)?;
-    let evaluation = (model.evaluate(&data)).with_context(|| input::name(&subject.file))?;
-    if evaluation.training_rows.is_none() {
+    let figures = match model.classes().is_empty() {
+        true => model.evaluate_numbers(&data).map(Figures::Numbers),
+        false => model.evaluate(&data).map(Figures::Classes),
+    };
+    let figures = figures.with_context(|| input::name(&subject.file))?;
+    let (Figures::Classes(Evaluation {
+        training_rows,
+        warnings,
+        ..
+    })
+    | Figures::Numbers(NumberEvaluation {
+        training_rows,
+        warnings,
+        ..
+    })) = &figures;
+    if training_rows.is_none() {
         let rows = Model::rows_path(&subject.model);
         note(format_args!(
             "Could not check for leaks without the model's own {}",
             rows.display()
         ));
     }
-    warn(&evaluation.warnings);
+    warn(warnings);
 
     let mut importance = None;
     if let Some(path) = &arguments.report {
         let importance = importance.insert(model.importance(&data)?);
-        let page = report::page(subject, &model, &evaluation, importance);
+        let page = report::page(subject, &model, &figures, importance);
         let mut draft = Draft::new(path)?;
         draft.write(page.as_bytes())?;
         draft.finish()?;
         note(format_args!("Wrote {}", path.display()));
     }
-    let figures = Figures {
-        evaluation,
+    let all = Output {
+        figures,
         importance,
     };
-    output::result(arguments.json, &figures, || text(&figures.evaluation))
+    output::result(arguments.json, &all, || match &all.figures {
+        Figures::Classes(figures) => text(figures),
+        Figures::Numbers(figures) => text_of_numbers(&figures.misses),
+    })
+}
+
+fn text_of_numbers(misses: &Misses) -> String {
+    format!(
+        "RMSE      {} (on {})\n\
+         MAE       {}\n\
+         R²        {}\n\
+         Baseline  RMSE {}, MAE {} (always answering the mean, {})",
+        number(misses.rmse),
+        count(misses.rows, "row"),
+        number(misses.mae),
+        r_squared(misses.r_squared),
+        number(misses.baseline_rmse),
+        number(misses.baseline_mae),
+        number(misses.mean),
+    )
 }
 
 fn text(figures: &Evaluation) -> String {

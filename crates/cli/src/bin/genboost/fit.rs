@@ -10,7 +10,8 @@ use bytesize::ByteSize;
 use clap::Args;
 use genboost::table::Table;
 use genboost::{
-    Checkpoint, Data, Fit, Method, Model, Note, Options, Recipe, Roles, Update, Validation,
+    Checkpoint, Data, Fit, Method, Model, Note, Options, Recipe, Roles, TaskChoice, Update,
+    Validation,
 };
 use serde_json::json;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
@@ -28,9 +29,12 @@ pub struct Arguments {
     /// A table (CSV, TSV, Parquet, Excel, ARFF, NumPy or LIBSVM), - for standard input, or a folder
     /// with one subfolder of PNG or JPEG images for each class
     file: PathBuf,
-    /// The column that holds the classes: a name, a position from 1, `first` or `last`
+    /// The column to predict: a name, a position from 1, `first` or `last`
     #[arg(long, value_name = "COLUMN")]
     target: Option<String>,
+    /// auto, classify or regress. auto takes numerals that seldom repeat as numbers
+    #[arg(long, default_value = "auto", value_parser = task)]
+    task: TaskChoice,
     /// Where to write the model. MODEL.rows, beside it, is as private as the data
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
@@ -79,7 +83,7 @@ struct Training {
     /// tuned or paper [default: tuned]
     #[arg(long)]
     recipe: Option<Recipe>,
-    /// additive, std, dense, dense-sum, dense-concat, cmplx, hybrid or end-to-end
+    /// additive, std, dense, dense-sum, dense-concat, cmplx, hybrid, reweighted or end-to-end
     #[arg(long)]
     method: Option<Method>,
     /// exact (Algorithm 2) or gradient (Algorithm 3)
@@ -143,6 +147,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut progress = Progress::new();
     let mut warnings = Vec::new();
     let mut fit = Fit::new(data)
+        .task(arguments.task)
         .options(options)
         .validation(validation)
         .compute(compute)
@@ -312,7 +317,7 @@ impl Arguments {
         let target = self.target.as_ref().with_context(|| {
             let more = if names.len() > 20 { ", ..." } else { "" };
             let names = names[..names.len().min(20)].join(", ");
-            format!("name the column that holds the classes with --target: {names}{more}")
+            format!("name the column to predict with --target: {names}{more}")
         })?;
         // A column's own name may have a comma in it.
         let split = |lists: &[String]| {
@@ -345,6 +350,15 @@ impl Training {
         options.batch_size = self.batch_size.map(NonZero::get).or(options.batch_size);
         options.seed = self.seed.unwrap_or(options.seed);
         options
+    }
+}
+
+fn task(name: &str) -> Result<TaskChoice> {
+    match name {
+        "auto" => Ok(TaskChoice::Auto),
+        "classify" => Ok(TaskChoice::Classify),
+        "regress" => Ok(TaskChoice::Regress),
+        _ => Err(anyhow!("use auto, classify or regress")),
     }
 }
 

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use genboost::Model;
+use genboost::learn::Summary;
+use genboost::learn::words::number;
 use serde_json::{Value, json};
 
 use crate::input;
-use crate::output::{self, columns, count, optional_percent, percent, warn};
+use crate::output::{self, columns, count, optional_percent, percent, r_squared, warn};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -32,6 +34,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 pub fn figures(model: &Model) -> Result<Value> {
     let mut figures = serde_json::to_value(model.fitted().summary())?;
     figures["format"] = json!(model.format());
+    figures["task"] = json!(if model.classes().is_empty() {
+        "regress"
+    } else {
+        "classify"
+    });
     figures["classes"] = json!(model.classes());
     figures["curve"] = json!(model.fitted().curve());
     if let Some(schema) = model.schema() {
@@ -47,14 +54,12 @@ pub fn figures(model: &Model) -> Result<Value> {
 }
 
 fn text(model: &Model) -> String {
-    let classes = model.classes();
-    let mut text = format!(
-        "A genboost model in format {}, with {} classes: {}\n\n{}",
-        model.format(),
-        classes.len(),
-        classes.join(", "),
-        training(model)
-    );
+    let answers = match model.classes() {
+        [] => "for a number".to_owned(),
+        classes => format!("with {} classes: {}", classes.len(), classes.join(", ")),
+    };
+    let (format, training) = (model.format(), training(model));
+    let mut text = format!("A genboost model in format {format}, {answers}\n\n{training}");
     if let Some(schema) = model.schema() {
         let sources = model.fitted().encoder().sources().into_iter();
         let rows = sources.map(|source| vec![source.name, source.kind.to_string()]);
@@ -72,18 +77,7 @@ fn text(model: &Model) -> String {
 /// How the model was trained, and its parts.
 pub fn training(model: &Model) -> String {
     let summary = model.fitted().summary();
-    let baseline = summary.baseline.as_ref().map(|baseline| {
-        let rows = match summary.validation {
-            Some(_) => "the same rows".to_owned(),
-            None => format!("{} of the training rows", baseline.rows),
-        };
-        let class = &model.classes()[baseline.class];
-        format!(
-            "Baseline {} on {rows}, by always answering the commonest class, {class:?}.\n",
-            percent(baseline.accuracy)
-        )
-    });
-    let baseline = baseline.unwrap_or_default();
+    let baseline = baseline(&summary, model.classes());
     let (options, rows) = (&summary.options, count(summary.rows, "row"));
     let mut text = format!("Trained on {rows} with the {} recipe", options.recipe);
     let given = [
@@ -112,7 +106,12 @@ pub fn training(model: &Model) -> String {
         ".\n"
     };
     if summary.families.is_empty() {
-        return text + "It predicts the class frequencies, whatever the row.\n" + &baseline;
+        let answer = if model.classes().is_empty() {
+            "mean"
+        } else {
+            "class frequencies"
+        };
+        return format!("{text}It predicts the {answer}, whatever the row.\n{baseline}");
     }
     let header = [
         "Part",
@@ -121,7 +120,11 @@ pub fn training(model: &Model) -> String {
         "Rounds",
         "Width",
         "Parameters",
-        "Validation",
+        if summary.misses.is_empty() {
+            "Validation"
+        } else {
+            "Validation loss"
+        },
     ];
     let parts = summary.families.iter().map(|family| {
         vec![
@@ -131,17 +134,50 @@ pub fn training(model: &Model) -> String {
             family.rounds.to_string(),
             (family.width).map_or_else(|| "-".to_owned(), |width| width.to_string()),
             family.parameters.to_string(),
-            optional_percent(family.validation.map(|score| score.accuracy)),
+            match family.validation {
+                Some(score) if score.accuracy.is_nan() => number(score.loss),
+                score => optional_percent(score.map(|score| score.accuracy)),
+            },
         ]
     });
     text += &columns(&header, parts);
     if let Some(score) = summary.validation {
-        text += &format!(
-            "Validation accuracy {}, log loss {:.4}, on {} that also chose the rounds.\n",
-            percent(score.accuracy),
-            score.loss,
-            count(summary.held_out_rows, "row"),
-        );
+        let figures = match summary.misses.first() {
+            Some(misses) => format!(
+                "RMSE {}, MAE {}, R² {}",
+                number(misses.rmse),
+                number(misses.mae),
+                r_squared(misses.r_squared)
+            ),
+            None => format!(
+                "accuracy {}, log loss {:.4}",
+                percent(score.accuracy),
+                score.loss
+            ),
+        };
+        let rows = count(summary.held_out_rows, "row");
+        text += &format!("Validation {figures}, on {rows} that also chose the rounds.\n");
     }
     text + &baseline
+}
+
+fn baseline(summary: &Summary, classes: &[String]) -> String {
+    let (figure, rows, answer) = match (&summary.baseline, summary.misses.first()) {
+        (Some(baseline), _) => (
+            percent(baseline.accuracy),
+            baseline.rows,
+            format!("the commonest class, {:?}", classes[baseline.class]),
+        ),
+        (None, Some(misses)) => (
+            format!("RMSE {}", number(misses.baseline_rmse)),
+            misses.rows,
+            format!("the mean, {}", number(misses.mean)),
+        ),
+        (None, None) => return String::new(),
+    };
+    let rows = match summary.validation {
+        Some(_) => "the same rows".to_owned(),
+        None => format!("{rows} of the training rows"),
+    };
+    format!("Baseline {figure} on {rows}, by always answering {answer}.\n")
 }

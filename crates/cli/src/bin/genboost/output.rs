@@ -110,6 +110,11 @@ pub fn optional_percent(share: Option<f64>) -> String {
     share.map_or_else(|| "-".to_owned(), percent)
 }
 
+/// R², or a dash where the rows all have one value.
+pub fn r_squared(share: Option<f64>) -> String {
+    share.map_or_else(|| "-".to_owned(), |share| format!("{share:.4}"))
+}
+
 /// "1 row" or "2 rows".
 pub fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })

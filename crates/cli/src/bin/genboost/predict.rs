@@ -1,8 +1,9 @@
 //! `genboost predict`
 
 use std::borrow::Cow;
+use std::fmt::Debug;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use genboost::Model;
 use ndarray::ArrayView1;
@@ -32,10 +33,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (subject, options) = (&arguments.subject, arguments.dialect.options());
     let model = subject.load(&arguments.machine)?;
     let (classes, proba) = (model.classes(), arguments.proba);
-    let kind = Kind::Predictions(&classes[0]);
+    ensure!(
+        !proba || !classes.is_empty(),
+        "the model predicts a number, so there are no probabilities for --proba"
+    );
+    let kind = Kind::Predictions(classes.first().map_or("", String::as_str));
     let sink = Sink::new(&arguments.form, subject, kind, header(&model, proba))?;
     chunks::for_each(&model, &subject.file, &options, sink, &|chunk, sink| {
         let found = model.predict_counting(chunk.features, chunk.unknown)?;
+        if classes.is_empty() {
+            return sink.print(found.numbers.len(), |row| NumberRow {
+                prediction: found.numbers[row],
+            });
+        }
         sink.print(found.labels.len(), |row| Row {
             file: chunk.paths.get(row).map(|path| path.to_string_lossy()),
             prediction: found.labels[row],
@@ -73,11 +83,26 @@ impl Answer for Row<'_> {
         self.file.as_deref().into_iter().chain([self.prediction])
     }
 
-    fn numbers(&self) -> impl Iterator<Item = f32> {
+    fn numbers(&self) -> impl Iterator<Item: Debug> {
         self.probabilities
             .iter()
             .flat_map(|row| row.values)
             .copied()
+    }
+}
+
+#[derive(Serialize)]
+struct NumberRow {
+    prediction: f64,
+}
+
+impl Answer for NumberRow {
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        std::iter::empty()
+    }
+
+    fn numbers(&self) -> impl Iterator<Item: Debug> {
+        std::iter::once(self.prediction)
     }
 }
 

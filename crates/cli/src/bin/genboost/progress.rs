@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use genboost::learn::words::number;
 use genboost::learn::{Monitor, RoundScore, Score, Status};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -52,10 +53,13 @@ impl Monitor for Progress {
     }
 
     fn round_finished(&mut self, round: &RoundScore) {
-        let show = |score: Score| format!("{}, loss {:.4}", percent(score.accuracy), score.loss);
+        let show = |score: Score| match score.accuracy.is_nan() {
+            true => format!("loss {}", number(score.loss)),
+            false => format!("{}, loss {:.4}", percent(score.accuracy), score.loss),
+        };
         let rows = if round.refit { " on all rows" } else { "" };
-        let (family, number, train) = (&round.family, round.round, show(round.train));
-        let mut text = format!("{family}{rows}, round {number}: training {train}");
+        let (family, blocks, train) = (&round.family, round.round, show(round.train));
+        let mut text = format!("{family}{rows}, round {blocks}: training {train}");
         if let Some(score) = round.validation {
             text += &format!("; validation {}", show(score));
         }

@@ -1,7 +1,7 @@
 //! Rows of answers, as lines of JSON, or as CSV that a spreadsheet takes as text and numbers.
 
 use std::borrow::Cow;
-use std::fmt::Write;
+use std::fmt::{Debug, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -33,7 +33,7 @@ pub struct Form {
 /// One row's answer. In CSV its texts come first, and then its numbers.
 pub trait Answer: Serialize {
     fn texts(&self) -> impl Iterator<Item = &str>;
-    fn numbers(&self) -> impl Iterator<Item = f32>;
+    fn numbers(&self) -> impl Iterator<Item: Debug>;
 }
 
 /// Where the answers go: a file that is written whole or not at all, or else standard output.

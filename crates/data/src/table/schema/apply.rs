@@ -24,6 +24,8 @@ pub struct Labelled {
     pub columns: Columns,
     /// Indices into [`Schema::classes`].
     pub labels: Vec<usize>,
+    /// Or else the numbers, if the schema has no classes.
+    pub numbers: Vec<f64>,
     /// The weights, if training had a weight column and so does this table.
     pub weights: Option<Vec<f32>>,
     /// What was left out or treated as missing.
@@ -92,7 +94,10 @@ impl Schema {
             missing: vec![self.target().to_owned()],
             found: table.names.clone(),
         })?;
-        let labels = labels::look_up(&target, &stored.classes, stored.word_labels)?;
+        let labels = match stored.classes.is_empty() {
+            true => labels::numbers(&target)?,
+            false => labels::look_up(&target, &stored.classes, stored.word_labels)?,
+        };
         let typed = self.typed(table, &matched, &labels.0.rows);
         self.with_labels(table, &matched, labels, typed)
     }
@@ -102,7 +107,15 @@ impl Schema {
         &self,
         table: &Table,
         matched: &Matched,
-        (Labels { rows, labels, .. }, unlabelled): (Labels, Option<Warning>),
+        (
+            Labels {
+                rows,
+                labels,
+                numbers,
+                ..
+            },
+            unlabelled,
+        ): (Labels, Option<Warning>),
         typed: Vec<Result<Typed>>,
     ) -> Result<Labelled> {
         let weights = (self.0.weight)
@@ -114,6 +127,7 @@ impl Schema {
         Ok(Labelled {
             columns,
             labels,
+            numbers,
             weights,
             warnings: unlabelled.into_iter().chain(tally.warnings()).collect(),
         })

@@ -13,7 +13,7 @@ use crate::table::notation::Notation;
 use crate::table::options::ReadOptions;
 use crate::table::read::{self, Expected};
 
-/// Turns tables into typed columns, and labels into classes.
+/// Turns tables into typed columns, and the target into classes or numbers.
 ///
 /// A row is typed by its own cells alone, so it is the same in any file. Of the cells that it was
 /// inferred from, a schema holds only the classes. It is checked when it is deserialised.
@@ -84,7 +84,10 @@ impl TryFrom<Stored> for Schema {
         if !(2..=MAX_COLUMNS + 2).contains(&stored.names.len()) || !distinct(&stored.names) {
             return Err("its column names are too few, too many or repeated");
         }
-        if !(2..=MAX_CLASSES).contains(&stored.classes.len()) || !distinct(&stored.classes) {
+        if stored.classes.len() == 1
+            || stored.classes.len() > MAX_CLASSES
+            || !distinct(&stored.classes)
+        {
             return Err("its classes are too few, too many or repeated");
         }
         let (mut used, features) = (
@@ -103,7 +106,7 @@ impl TryFrom<Stored> for Schema {
 }
 
 impl Schema {
-    /// The labels as they were spelled, in the order of their indices.
+    /// The labels as they were spelled, in the order of their indices. A target of numbers has none.
     pub fn classes(&self) -> &[String] {
         &self.0.classes
     }

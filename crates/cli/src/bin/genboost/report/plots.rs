@@ -2,17 +2,18 @@
 
 use genboost::Evaluation;
 use genboost::chart::{Axis, Chart, Stroke};
-use genboost::learn::RoundScore;
+use genboost::learn::words::number;
+use genboost::learn::{RoundScore, Score};
 use html_escape::encode_text;
 
 use super::html::section;
 use crate::output::{count, percent};
 
-const SIZE: (f64, f64) = (390.0, 240.0);
+pub const SIZE: (f64, f64) = (390.0, 240.0);
 /// The style sheet's colours.
-const FIRST: &str = "var(--first)";
-const SECOND: &str = "var(--second)";
-const FAINT: &str = "var(--faint)";
+pub const FIRST: &str = "var(--first)";
+pub const SECOND: &str = "var(--second)";
+pub const FAINT: &str = "var(--faint)";
 
 /// One plot for each part of the model, as their rounds are not alike.
 pub fn learning_curves(curve: &[RoundScore]) -> String {
@@ -33,27 +34,35 @@ pub fn learning_curves(curve: &[RoundScore]) -> String {
 }
 
 fn learning_curve(family: &str, rounds: &[&RoundScore]) -> String {
-    let point = |round: &RoundScore, accuracy: f64| (round.round as f64, 100.0 * accuracy);
-    let train = Vec::from_iter(
-        rounds
-            .iter()
-            .map(|round| point(round, round.train.accuracy)),
-    );
-    let validated = rounds.iter();
-    let validation =
-        Vec::from_iter(validated.filter_map(|r| Some(point(r, r.validation?.accuracy))));
+    let has_accuracy = rounds.iter().all(|round| !round.train.accuracy.is_nan());
+    let point = |round: &RoundScore, score: Score| {
+        let height = if has_accuracy {
+            100.0 * score.accuracy
+        } else {
+            score.loss
+        };
+        (round.round as f64, height)
+    };
+    let train = Vec::from_iter(rounds.iter().map(|round| point(round, round.train)));
+    let validation = Vec::from_iter(rounds.iter().filter_map(|r| Some(point(r, r.validation?))));
 
-    let accuracies = train.iter().chain(&validation).map(|&(_, y)| y);
+    let heights = train.iter().chain(&validation).map(|&(_, y)| y);
     let (low, high) = (
-        accuracies.clone().fold(100.0, f64::min),
-        accuracies.fold(0.0, f64::max),
+        heights.clone().fold(100.0, f64::min),
+        heights.fold(0.0, f64::max),
     );
     let last = train.iter().map(|&(x, _)| x).fold(2.0, f64::max);
-    let mut chart = Chart::new(
-        Axis::whole("Round", [1.0, last]),
-        Axis::linear("Accuracy, %", [low.min(high - 1.0).max(0.0), high]),
-        SIZE,
-    );
+    let (measure, up) = match has_accuracy {
+        true => (
+            "Accuracy",
+            Axis::linear("Accuracy, %", [low.min(high - 1.0).max(0.0), high]),
+        ),
+        false => (
+            "Half the squared error of the standardised target",
+            Axis::logarithmic("Loss", [low, high]),
+        ),
+    };
+    let mut chart = Chart::new(Axis::whole("Round", [1.0, last]), up, SIZE);
     let mut keys = Vec::new();
     for (colour, name, points) in [
         (FIRST, "training", train),
@@ -64,12 +73,17 @@ fn learning_curve(family: &str, rounds: &[&RoundScore]) -> String {
         }
         chart.line(colour, Stroke::Solid, points.iter().copied());
         for (x, y) in points {
-            chart.dot(colour, (x, y), 3.0, &format!("Round {x}, {name}: {y:.2}%"));
+            let height = if has_accuracy {
+                format!("{y:.2}%")
+            } else {
+                number(y)
+            };
+            chart.dot(colour, (x, y), 3.0, &format!("Round {x}, {name}: {height}"));
         }
     }
     let title = format!("Learning curve: {}", encode_text(family));
     let about = format!(
-        "Accuracy during the fit, on the {} rows.",
+        "{measure} during the fit, on the {} rows.",
         keys.join(" and ")
     );
     section(&title, &about, &chart.inline())
