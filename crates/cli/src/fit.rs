@@ -353,6 +353,8 @@ fn describe(reading: &Reading, encoder: &Encoder) -> String {
         of(Kind::Number),
         of(Kind::Category),
         of(Kind::Date),
+        of(Kind::Text),
+        of(Kind::Sparse),
         left_out,
     ];
     let counts = counts.iter().filter(|(count, _)| *count > 0);

@@ -137,12 +137,20 @@ impl Dataset {
         match &self.features {
             Features::Table(columns) => columns.iter().for_each(|(name, values)| {
                 digest.update(format!("{name:?} {}", matches!(values, Values::Times(_))));
-                if let Some(numbers) = values.numbers() {
+                if let Some(numbers) = values.numbers().filter(|numbers| numbers.is_sparse()) {
+                    for (row, value) in &*numbers.entries() {
+                        digest.update(
+                            [*row as u64, value.to_bits()]
+                                .map(u64::to_le_bytes)
+                                .as_flattened(),
+                        );
+                    }
+                } else if let Some(numbers) = values.numbers() {
                     digest.update(
                         Vec::from_iter(numbers.iter().map(f64::to_le_bytes)).as_flattened(),
                     );
                 }
-                if let Some(categories) = values.categories() {
+                if let Some(categories) = values.categories().or(values.texts()) {
                     digest.update(format!("{:?} {}", categories.levels, categories.declared));
                     let codes = categories.codes.iter().map(|code| code.to_le_bytes());
                     digest.update(Vec::from_iter(codes).as_flattened());

@@ -3,6 +3,8 @@
 use genboost_boost::{Score, Target, Task, Truth};
 use genboost_trees::{Derivatives, share};
 use ndarray::{Array2, ArrayView1, ArrayView2, Zip};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -11,6 +13,8 @@ use crate::numbers::Unit;
 /// Numbers are split by up to so many bands of their size, each of at least so many rows.
 const MOST_BANDS: usize = 32;
 const LEAST_BAND_ROWS: usize = 12;
+/// The classes that have a [code](codes) of their own, however many there are.
+const LEADING_CLASSES: usize = 8;
 /// The rows that a thread differentiates at a time.
 const ROWS_AT_ONCE: usize = 8192;
 
@@ -46,18 +50,29 @@ pub(crate) fn strata(target: &Target, numbers: ArrayView2<f64>) -> Vec<usize> {
     strata
 }
 
-/// For each row, the indicators of the `count` commonest classes, or the first `count` numbers.
-pub(crate) fn leading_outputs(target: &Target, count: usize) -> Vec<Vec<f64>> {
+/// For each row, `count` numbers that stand for its answer. Those of a class are the indicators
+/// of the commonest classes. If there are too many for that, most are a random code of signs.
+pub(crate) fn codes(target: &Target, training: usize, count: usize) -> Array2<f32> {
     let mut sizes = vec![0; target.task().outputs()];
-    (target.labels().unwrap_or_default().iter()).for_each(|&label| sizes[label] += 1);
+    let labels = target.labels().unwrap_or_default();
+    labels
+        .iter()
+        .take(training)
+        .for_each(|&label| sizes[label] += 1);
     let mut outputs = Vec::from_iter(0..sizes.len());
     outputs.sort_by_key(|&output| std::cmp::Reverse(sizes[output]));
-    let column = |&output: &usize| {
-        (0..target.rows())
-            .map(|row| wanted(target.truth(row), output).into())
-            .collect()
-    };
-    outputs.iter().take(count).map(column).collect()
+    let are_too_many = count < dimensions(target.task()) && !labels.is_empty();
+    let own = if are_too_many { LEADING_CLASSES } else { count };
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let signs = Array2::from_shape_simple_fn((sizes.len(), count.saturating_sub(own)), || {
+        rng.r#gen::<bool>()
+    });
+    Array2::from_shape_fn((target.rows(), count), |(row, place)| {
+        match place.checked_sub(own) {
+            None => wanted(target.truth(row), outputs[place]),
+            Some(sign) => signs[[labels[row], sign]].into(),
+        }
+    })
 }
 
 /// What one output should answer: a probability, or a number.

@@ -9,7 +9,7 @@ use std::thread;
 use genboost_boost::Archive;
 use serde::{Deserialize, Serialize};
 
-use crate::encode::{Encoder, Statistics};
+use crate::encode::{Encoder, Regressions, Statistics};
 use crate::error::{Error, Result, sound};
 use crate::member::{Member, Stored};
 use crate::model::{Header, Model, Part, PartHeader};
@@ -74,6 +74,9 @@ impl Model {
                 members.iter().map(store).collect::<Result<_>>()?,
             ));
         }
+        if let Some(statistics) = self.statistics.first() {
+            statistics.regressions.store(archive, ENTRY);
+        }
         let layout = Layout {
             header: self.header.clone(),
             encoder: (*self.encoder).clone(),
@@ -104,10 +107,14 @@ impl Model {
             header,
             encoder,
             scalers,
-            statistics,
+            mut statistics,
             parts,
             rows,
         } = archive.get(ENTRY)?;
+        if !statistics.is_empty() {
+            let regressions = Regressions::restore(archive, ENTRY, &encoder)?;
+            (statistics.iter_mut()).for_each(|fold| fold.regressions = regressions.clone());
+        }
         let task = header.loss.task();
         sound(task.check().is_ok(), ENTRY)?;
         let part = |(header, members): (PartHeader, Vec<(usize, Stored)>)| {

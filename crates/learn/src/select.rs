@@ -31,9 +31,10 @@ impl Features {
             Columns::numbered(rows.iter().map(|&row| table.row_numbers[row]).collect());
         for (name, values) in table.iter() {
             let values = match values {
-                Values::Numbers(all) => Values::Numbers(all.of(rows).into()),
+                Values::Numbers(all) => Values::Numbers(all.select(rows)),
                 Values::Times(all) => Values::Times(all.of(rows).into()),
                 Values::Categories(all) => Values::Categories(levels(all)),
+                Values::Text(all) => Values::Text(levels(all)),
                 Values::Codes(codes, numbers) => {
                     Values::Codes(levels(codes), numbers.of(rows).into())
                 }

@@ -4,9 +4,13 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 // A cell is a tag and what follows it. A tag below these is the length of a short text.
+const ZEROS: u8 = 252;
 const BYTE: u8 = 253;
 const FLOAT: u8 = 254;
 const LONG_TEXT: u8 = 255;
+
+/// Fewer zeros in a row than this are stored one by one.
+const LEAST_RUN: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell<'a> {
@@ -63,12 +67,15 @@ fn spelled_byte(text: &[u8]) -> Option<u8> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Column {
     bytes: Vec<u8>,
+    has_runs: bool,
 }
 
 impl Column {
     pub fn with_capacity(bytes: usize) -> Self {
-        let bytes = Vec::with_capacity(bytes);
-        Self { bytes }
+        Self {
+            bytes: Vec::with_capacity(bytes),
+            has_runs: false,
+        }
     }
 
     #[inline]
@@ -77,7 +84,7 @@ impl Column {
             return self.bytes.extend_from_slice(&[BYTE, byte]);
         }
         match u8::try_from(text.len()) {
-            Ok(length) if length < BYTE => self.bytes.push(length),
+            Ok(length) if length < ZEROS => self.bytes.push(length),
             _ => {
                 self.bytes.push(LONG_TEXT);
                 self.bytes.extend(text.len().to_le_bytes());
@@ -95,6 +102,16 @@ impl Column {
         }
     }
 
+    /// The cells that a sparse file leaves out.
+    pub fn push_zeros(&mut self, count: usize) {
+        if count < LEAST_RUN {
+            return (0..count).for_each(|_| self.push_number(0.0));
+        }
+        self.has_runs = true;
+        self.bytes.push(ZEROS);
+        self.bytes.extend(count.to_le_bytes());
+    }
+
     /// A whole number of 16 digits or more goes in as `digits`, since it may be a code.
     pub fn push_whole(&mut self, value: f64, digits: impl FnOnce() -> String) {
         match value.abs() < 1e15 {
@@ -105,6 +122,7 @@ impl Column {
 
     pub fn extend(&mut self, other: &Self) {
         self.bytes.extend_from_slice(&other.bytes);
+        self.has_runs |= other.has_runs;
     }
 
     pub fn is_blank(&self) -> bool {
@@ -121,10 +139,40 @@ impl Column {
             .then(|| cells.iter().map(|&[_, byte]| byte))
     }
 
+    /// If it came sparse, its cells with their rows. One stands for a whole run of zeros.
+    pub fn sparse_cells(&self) -> Option<impl Iterator<Item = (usize, Cell<'_>)>> {
+        let mut next = 0;
+        self.has_runs.then(|| {
+            self.runs().map(move |(cell, rows)| {
+                next += rows;
+                (next - rows, cell)
+            })
+        })
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        let (mut runs, mut zeros) = (self.runs(), 0);
+        std::iter::from_fn(move || {
+            if zeros > 0 {
+                zeros -= 1;
+                return Some(Cell::Number(0.0));
+            }
+            let (cell, rows) = runs.next()?;
+            zeros = rows - 1;
+            Some(cell)
+        })
+    }
+
+    /// Each cell, and the rows that it fills.
+    fn runs(&self) -> impl Iterator<Item = (Cell<'_>, usize)> {
         let mut rest = self.bytes.as_slice();
         std::iter::from_fn(move || {
             let (&tag, body) = rest.split_first()?;
+            if tag == ZEROS {
+                let count;
+                (count, rest) = body.split_first_chunk()?;
+                return Some((Cell::Number(0.0), usize::from_le_bytes(*count)));
+            }
             let (cell, after) = match tag {
                 BYTE => body
                     .split_first()
@@ -144,7 +192,7 @@ impl Column {
                 }
             };
             rest = after;
-            Some(cell)
+            Some((cell, 1))
         })
     }
 }

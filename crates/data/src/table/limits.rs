@@ -8,10 +8,9 @@ pub const MAX_CLASSES: usize = 10_000;
 pub const MAX_CELL_BYTES: usize = 1 << 20;
 /// The longest row of a text file, in bytes.
 pub const MAX_ROW_BYTES: usize = 1 << 26;
-/// The most cells that are held at once. A [`Stream`](super::Stream) has no such limit.
+/// The most cells that are held at once, without the zeros that a sparse file leaves out. A
+/// [`Stream`](super::Stream) has no such limit.
 pub const MAX_CELLS: usize = 2_000_000_000;
-/// The most cells, zeros included, of a sparse file that is read whole.
-pub const MAX_SPARSE_CELLS: usize = 250_000_000;
 
 /// A packed file may grow to this multiple of its own size.
 pub(super) const MAX_GROWTH: u64 = 3000;

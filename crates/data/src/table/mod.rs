@@ -43,9 +43,7 @@ pub use contents::Table;
 pub use description::{Description, Format};
 pub use error::{Error, Place, Result};
 pub use labels::Labels;
-pub use limits::{
-    MAX_CELL_BYTES, MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, MAX_ROW_BYTES, MAX_SPARSE_CELLS,
-};
+pub use limits::{MAX_CELL_BYTES, MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, MAX_ROW_BYTES};
 pub use options::{ReadOptions, Role, Roles, TaskChoice};
 /// The version of polars whose frames [`Table::from_frame`] takes.
 pub use polars;

@@ -22,7 +22,14 @@ impl Notation {
         if column.bytes().is_some() {
             return;
         }
-        for cell in column.cells() {
+        match column.sparse_cells() {
+            Some(cells) => self.learn_from(cells.map(|(_, cell)| cell), patience),
+            None => self.learn_from(column.cells(), patience),
+        }
+    }
+
+    fn learn_from<'a>(&mut self, cells: impl Iterator<Item = Cell<'a>>, patience: &mut u8) {
+        for cell in cells {
             if *self != Self::default() || *patience == 0 {
                 return;
             }

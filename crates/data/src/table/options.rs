@@ -159,6 +159,8 @@ pub enum Role {
     Categorical,
     /// A feature of numbers.
     Numeric,
+    /// A feature of free text.
+    Text,
 }
 
 impl Role {
@@ -170,6 +172,7 @@ impl Role {
             Self::Ignored => "ignored",
             Self::Categorical => "categorical",
             Self::Numeric => "numeric",
+            Self::Text => "text",
         }
     }
 }
@@ -185,7 +188,12 @@ impl Assigned {
     /// The position and the role of each feature.
     pub fn features(&self) -> impl Iterator<Item = (usize, Role)> {
         let roles = self.roles.iter().copied().enumerate();
-        roles.filter(|(_, role)| matches!(role, Role::Feature | Role::Categorical | Role::Numeric))
+        roles.filter(|(_, role)| {
+            matches!(
+                role,
+                Role::Feature | Role::Categorical | Role::Numeric | Role::Text
+            )
+        })
     }
 }
 
@@ -217,6 +225,11 @@ impl Roles {
     /// Columns to read as numbers, even if they look like ids. Words in them are missing values.
     pub fn numeric(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
         self.with(columns, Role::Numeric)
+    }
+
+    /// Columns to read as free text, even if they look like ids or categories.
+    pub fn text(self, columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.with(columns, Role::Text)
     }
 
     /// The column that says how much each row counts.

@@ -107,6 +107,20 @@ impl<'a> Reading<'a> {
         self.table.columns[self.index].bytes()
     }
 
+    /// If the column came sparse and holds only plain numbers, its rows that are not 0. NaN is missing.
+    pub fn entries(&self) -> Option<Vec<(usize, f64)>> {
+        let cells = self.table.columns[self.index].sparse_cells()?;
+        let entry = |(row, cell)| match self.number(cell).flatten() {
+            _ if self.is_missing(cell) => {
+                Some((row, f64::NAN)).filter(|_| cell != Cell::Number(0.0))
+            }
+            value => Some((row, value.filter(|value| value.is_finite())?)),
+        };
+        let mut entries: Vec<_> = cells.map(entry).collect::<Option<_>>()?;
+        entries.retain(|&(_, value)| value != 0.0);
+        Some(entries)
+    }
+
     pub fn place(&self, row: usize) -> Place {
         Place {
             row: self.table.lines[row],

@@ -131,7 +131,7 @@ impl fmt::Display for Warning {
             ),
             Self::TextColumns { columns } => write!(
                 f,
-                "left out as ids or free text: {}; --categorical keeps a column",
+                "left out as ids, as few rows share a value: {}; --categorical or --text keeps a column",
                 list(columns)
             ),
             Self::StrayWords { cells, first } => write!(

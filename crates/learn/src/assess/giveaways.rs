@@ -18,7 +18,7 @@ const UNEXPLAINED_RANKS: f64 = 1e-3;
 
 /// A warning that names the columns from which alone the target can be read.
 pub(crate) fn giveaways(rows: &Encoded, dataset: &Dataset, fingerprints: &[u64]) -> Option<String> {
-    let columns = rows.encoder().sources().len();
+    let columns = rows.encoder().groups().len();
     let wanted = (CELLS / columns.max(1)).clamp(*SAMPLE_ROWS.start(), *SAMPLE_ROWS.end());
     let mut sample = split::shuffled(fingerprints.len(), 0);
     sample.truncate(wanted);

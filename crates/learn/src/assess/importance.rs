@@ -58,7 +58,7 @@ impl ColumnImportance {
 impl Model {
     /// Shuffles each column in turn, in a sample of the labelled rows.
     pub fn importance(&self, dataset: &Dataset) -> Result<Importance> {
-        let (all, sources) = (self.labelled(dataset)?, self.encoder.sources());
+        let (all, sources) = (self.labelled(dataset)?, self.encoder.groups());
         let mut sample = shuffled(all.rows(), 0);
         sample.truncate(match sources.len() {
             0 => 0,
@@ -84,11 +84,11 @@ impl Model {
         };
         let ((loss, accuracy), mut columns) = (figures(&encoded)?, Vec::new());
         for (seed, source) in (1..).zip(sources) {
-            let reordered = encoded.with_reordered(&source.name, &shuffled(rows, seed));
+            let reordered = encoded.with_reordered(source, &shuffled(rows, seed));
             let (shuffled_loss, shuffled_accuracy) = figures(&reordered)?;
             let rise = shuffled_loss - loss;
             columns.push(ColumnImportance {
-                name: source.name,
+                name: source.to_owned(),
                 log_loss_rise: if has_numbers { f64::NAN } else { rise },
                 accuracy_fall: accuracy - shuffled_accuracy,
                 rmse_rise: has_numbers.then_some(rise),

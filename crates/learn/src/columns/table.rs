@@ -22,6 +22,8 @@ pub enum Values {
     /// Numerals that name categories, such as postcodes. They may have an order too, so their
     /// values come with them.
     Codes(Categories, Numbers),
+    /// Free text, each distinct one of which is a level. A model stores none of it.
+    Text(Categories),
 }
 
 /// Named, typed columns of equal length.
@@ -40,7 +42,7 @@ impl Values {
             Self::Numbers(numbers) | Self::Times(numbers) | Self::Codes(_, numbers) => {
                 Some(numbers)
             }
-            Self::Categories(_) => None,
+            Self::Categories(_) | Self::Text(_) => None,
         }
     }
 
@@ -48,7 +50,15 @@ impl Values {
     pub fn categories(&self) -> Option<&Categories> {
         match self {
             Self::Categories(categories) | Self::Codes(categories, _) => Some(categories),
-            Self::Numbers(_) | Self::Times(_) => None,
+            Self::Numbers(_) | Self::Times(_) | Self::Text(_) => None,
+        }
+    }
+
+    /// Its texts, if it is free text.
+    pub fn texts(&self) -> Option<&Categories> {
+        match self {
+            Self::Text(texts) => Some(texts),
+            _ => None,
         }
     }
 }
@@ -82,7 +92,7 @@ impl Columns {
     pub fn with(mut self, name: impl Into<String>, values: Values) -> Result<Self> {
         let lengths = [
             values.numbers().map(Numbers::rows),
-            values.categories().map(Categories::rows),
+            values.categories().or(values.texts()).map(Categories::rows),
         ];
         for rows in lengths.into_iter().flatten() {
             expect_count("values in a column", self.rows(), rows)?;

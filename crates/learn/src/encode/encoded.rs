@@ -6,20 +6,31 @@ use std::sync::Arc;
 use genboost_trees::{Bins, BinsBuilder};
 use ndarray::{ArcArray2, Array2, ArrayView2, Axis, CowArray, Ix2, Order, ShapeBuilder};
 
+use super::bag::Bags;
 use super::encoder::{Column, Encoder, Encoding, Kind, PERIODS};
 use super::levels::Level;
 use crate::columns::Numbers;
 use crate::dataset::Features;
 use crate::error::{Error, Result};
-use crate::scale::{Expansion, Input, Nature, Scaler, Scaling};
+use crate::scale::{Expansion, Input, Nature, Scale, Scaler, Scaling};
 use crate::threads::map_columns;
 
 /// The rows of a feature that are read, and then scaled while they are still in the cache.
 const ROWS_IN_CACHE: usize = 1024;
 
-/// The statistics that some rows read: for a row, a column and a place among its levels' values.
+/// Bounds a bag's statistics smoothly.
+const BAG_SCALE: Scale = Scale {
+    clip: Some(4.0),
+    ..Scale::new(0.0, 0.5)
+};
+
+/// The statistics that some rows read.
 pub(crate) trait StatisticsByRow: Sync {
-    fn get(&self, row: usize, column: usize, place: usize) -> f64;
+    /// For a row, a column and a place among its levels' values.
+    fn of_level(&self, row: usize, column: usize, place: usize) -> f64;
+
+    /// For a row, a column and the row's `bag` there, in standard deviations.
+    fn of_bag(&self, row: usize, column: usize, bag: &[(u32, f32)], output: usize) -> f32;
 }
 
 #[derive(Clone)]
@@ -37,6 +48,7 @@ pub(crate) struct Encoded {
 enum Cells {
     Numbers(Numbers),
     Levels(Arc<[Level]>),
+    Bags(Arc<Bags>),
 }
 
 impl Cells {
@@ -44,6 +56,7 @@ impl Cells {
         match self {
             Self::Numbers(numbers) => Self::Numbers(numbers.of(rows).into()),
             Self::Levels(levels) => Self::Levels(rows.iter().map(|&row| levels[row]).collect()),
+            Self::Bags(bags) => Self::Bags(bags.select(rows).into()),
         }
     }
 }
@@ -61,11 +74,15 @@ impl Encoded {
                 let line_up = |column: &Column| {
                     Ok(match &column.encoding {
                         Encoding::Number { .. } => {
-                            Cells::Numbers(column.numbers_in(table)?.clone())
+                            Cells::Numbers(column.numbers_in(table)?.dense())
                         }
                         Encoding::Levels(levels) => {
                             Cells::Levels(levels.of_rows(column.categories_in(table)?))
                         }
+                        Encoding::Text(terms) => {
+                            Cells::Bags(terms.bags(column.texts_in(table)?).into())
+                        }
+                        Encoding::Sparse(sparse) => Cells::Bags(sparse.bags(table)?.into()),
                     })
                 };
                 let columns = map_columns(table.rows(), &encoder.columns, line_up);
@@ -93,6 +110,7 @@ impl Encoded {
         let cells = self.cells.iter().map(|cells| match cells {
             Cells::Numbers(numbers) => numbers.bytes(),
             Cells::Levels(levels) => size_of_val(&**levels),
+            Cells::Bags(bags) => bags.bytes(),
         });
         let pixels = self.pixels.as_ref().map_or(0, |pixels| pixels.len());
         (cells.sum::<usize>() + pixels * size_of::<f32>()) as u64
@@ -116,6 +134,9 @@ impl Encoded {
                     *own = own.iter().chain(more.iter()).collect()
                 }
                 (Cells::Levels(own), Cells::Levels(more)) => *own = [&**own, more].concat().into(),
+                (Cells::Bags(own), Cells::Bags(more)) => {
+                    *own = Arc::new(own.iter().chain(more.iter()).collect())
+                }
                 _ => {}
             }
         }
@@ -151,6 +172,12 @@ impl Encoded {
             let key = |&row: &usize| match &self.cells[end - columns.len()] {
                 Cells::Numbers(numbers) => numbers.get(row).min(f64::INFINITY),
                 Cells::Levels(levels) => levels[row].map_or(f64::INFINITY, f64::from),
+                Cells::Bags(bags) => {
+                    let entries = bags.row(row).iter();
+                    entries
+                        .map(|&(term, value)| f64::from(term + 1) * f64::from(value))
+                        .sum()
+                }
             };
             (
                 &*columns[0].name,
@@ -174,7 +201,14 @@ impl Encoded {
     pub(super) fn levels(&self, column: usize) -> &[Level] {
         match &self.cells[column] {
             Cells::Levels(levels) => levels,
-            Cells::Numbers(_) => &[],
+            _ => &[],
+        }
+    }
+
+    pub(super) fn bags(&self, column: usize) -> Option<&Bags> {
+        match &self.cells[column] {
+            Cells::Bags(bags) => Some(bags),
+            _ => None,
         }
     }
 
@@ -183,6 +217,7 @@ impl Encoded {
             |&(column, place): &(usize, usize)| match &self.encoder.columns[column].encoding {
                 Encoding::Number { .. } if place == 0 => Nature::Measured,
                 Encoding::Levels(levels) if place > levels.indicators() => Nature::Statistic,
+                Encoding::Text(_) | Encoding::Sparse(_) if place > 0 => Nature::Statistic,
                 _ => Nature::Derived,
             };
         let natures = Vec::from_iter(self.features.iter().map(nature));
@@ -284,7 +319,7 @@ impl Encoded {
     ) -> Vec<(usize, &'s Input)> {
         let stored = |column: usize| match &self.encoder.columns[column].encoding {
             Encoding::Levels(levels) => Some(levels),
-            Encoding::Number { .. } => None,
+            _ => None,
         };
         // For each column and indicator, its place among the inputs and its value when it is set.
         let when_set = (0..self.cells.len())
@@ -386,10 +421,16 @@ impl Encoded {
                     Some(statistic) => fill(values, rows, |row| {
                         let place = |level| level * self.encoder.statistics + statistic - 1;
                         (level(row).zip(statistics))
-                            .map_or(0.0, |(level, of)| of.get(row, column, place(level)))
+                            .map_or(0.0, |(level, of)| of.of_level(row, column, place(level)))
                     }),
                 }
             }
+            (_, Cells::Bags(bags)) => match place.checked_sub(1).zip(statistics) {
+                Some((output, of)) => fill(values, rows, |row| {
+                    BAG_SCALE.apply(of.of_bag(row, column, bags.row(row), output).into())
+                }),
+                None => fill(values, rows, |row| (bags.row(row).len() as f64).ln_1p()),
+            },
             _ => values.fill(0.0),
         }
     }

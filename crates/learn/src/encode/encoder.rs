@@ -1,11 +1,15 @@
 //! What training decided about each column. None of it depends on the target's values.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use genboost_boost::{Shape, Task};
 use serde::{Deserialize, Serialize};
 
 use super::levels::{LEAST_LEVEL_ROWS, Levels};
+use super::sparse::SparseColumns;
+use super::text::Terms;
 use crate::columns::{Categories, Columns, Numbers, Values};
 use crate::dataset::Features;
 use crate::error::{Error, Result};
@@ -14,8 +18,11 @@ use crate::threads::map_columns;
 
 /// The year, the week and the day, in days.
 pub(super) const PERIODS: [f64; 3] = [365.2425, 7.0, 1.0];
-/// The most statistics of the target that a level has.
-const MAX_STATISTICS: usize = 8;
+/// The statistics of the target that a level or a bag has, if the target has as many dimensions.
+/// Within this range they are limited by the features, and by the stored values, that they make.
+const STATISTICS: RangeInclusive<usize> = 8..=64;
+const STATISTIC_FEATURES: usize = 256;
+const STATISTIC_VALUES: usize = 200_000;
 
 /// The columns that a model reads, and the features that it makes of each. A row is encoded by
 /// its own cells alone, so it scores the same in any table.
@@ -23,8 +30,8 @@ const MAX_STATISTICS: usize = 8;
 pub struct Encoder {
     /// A column of codes may stand twice in a row: with its levels, then with its number.
     pub(super) columns: Vec<Column>,
-    /// The statistics of the target for each level that has any.
-    pub(super) statistics: usize,
+    /// The statistics of the target for each level that has any, and for each bag.
+    pub(crate) statistics: usize,
     image: Option<Shape>,
 }
 
@@ -48,6 +55,10 @@ pub(super) enum Encoding {
     },
     /// The indicators, then any frequency and statistics.
     Levels(Levels),
+    /// The logarithm of the number of its terms, then its statistics.
+    Text(Terms),
+    /// Many columns under a name of the encoder's own, with the same features.
+    Sparse(SparseColumns),
 }
 
 /// What a column holds.
@@ -61,6 +72,10 @@ pub enum Kind {
     Category,
     /// Dates, perhaps with a time.
     Date,
+    /// Free text.
+    Text,
+    /// Numbers that are mostly 0, in one of very many such columns.
+    Sparse,
 }
 
 /// A column that a model reads.
@@ -79,6 +94,8 @@ impl fmt::Display for Kind {
             Self::Number => "numeric",
             Self::Category => "categorical",
             Self::Date => "date",
+            Self::Text => "text",
+            Self::Sparse => "sparse",
         })
     }
 }
@@ -89,6 +106,8 @@ impl Column {
             Encoding::Number { cycles: 0, .. } => Kind::Number,
             Encoding::Number { .. } => Kind::Date,
             Encoding::Levels(_) => Kind::Category,
+            Encoding::Text(_) => Kind::Text,
+            Encoding::Sparse(_) => Kind::Sparse,
         }
     }
 
@@ -103,6 +122,10 @@ impl Column {
     pub(super) fn categories_in<'c>(&self, columns: &'c Columns) -> Result<&'c Categories> {
         (columns.get(&self.name).and_then(Values::categories))
             .ok_or_else(|| self.missing("categories"))
+    }
+
+    pub(super) fn texts_in<'c>(&self, columns: &'c Columns) -> Result<&'c Categories> {
+        (columns.get(&self.name).and_then(Values::texts)).ok_or_else(|| self.missing("text"))
     }
 
     fn missing(&self, expected: &'static str) -> Error {
@@ -123,25 +146,42 @@ impl Encoder {
         match features {
             Features::Images { shape, .. } => image = Some(*shape),
             Features::Table(table) => {
-                let fit = |(name, values)| (name, encodings(values, rows));
-                for (name, (encodings, is_rare)) in map_columns(rows.len(), table.iter(), fit) {
+                let (sparse, is_apart) = SparseColumns::fit(table, rows).unzip();
+                let apart = (table.iter().enumerate())
+                    .filter(|&(index, _)| is_apart.as_ref().is_none_or(|is_apart| is_apart[index]));
+                let fit = |(_, (name, values))| (name, encodings(values, rows));
+                for (name, (encodings, is_rare)) in map_columns(rows.len(), apart, fit) {
                     rare.extend(is_rare.then(|| name.to_owned()));
                     columns.extend(encodings.into_iter().flatten().map(|encoding| Column {
                         name: name.to_owned(),
                         encoding,
                     }));
                 }
+                columns.extend(
+                    sparse
+                        .filter(|sparse| !sparse.names.is_empty())
+                        .map(|sparse| Column {
+                            name: format!("({} sparse columns)", sparse.names.len()),
+                            encoding: Encoding::Sparse(sparse),
+                        }),
+                );
             }
         }
-        let statistics = dimensions.min(MAX_STATISTICS);
-        (
-            Self {
-                columns,
-                statistics,
-                image,
-            },
-            rare,
-        )
+        let mut encoder = Self {
+            columns,
+            statistics: 0,
+            image,
+        };
+        let levels = || {
+            encoder
+                .levels_with_statistics()
+                .filter(|&levels| levels > 0)
+        };
+        let affordable = (STATISTIC_FEATURES / (levels().count() + encoder.bags().count()).max(1))
+            .min(STATISTIC_VALUES / levels().sum::<usize>().max(1));
+        encoder.statistics =
+            dimensions.min(affordable.clamp(*STATISTICS.start(), *STATISTICS.end()));
+        (encoder, rare)
     }
 
     /// The shape of the images that it reads. `None` for a table.
@@ -149,14 +189,31 @@ impl Encoder {
         self.image
     }
 
-    /// The columns in use, in order.
+    /// The columns in use, in order, but with the sparse ones last.
     pub fn sources(&self) -> Vec<Source> {
-        let columns = self.columns.chunk_by(|a, b| a.name == b.name);
-        let source = |columns: &[Column]| Source {
-            name: columns[0].name.clone(),
-            kind: columns[0].kind(),
-        };
-        columns.map(source).collect()
+        let (mut sources, mut seen) = (Vec::new(), HashSet::new());
+        for column in &self.columns {
+            let names = match &column.encoding {
+                Encoding::Sparse(sparse) => &sparse.names,
+                _ => std::slice::from_ref(&column.name),
+            };
+            sources.extend(
+                names
+                    .iter()
+                    .filter(|&name| seen.insert(name))
+                    .map(|name| Source {
+                        name: name.clone(),
+                        kind: column.kind(),
+                    }),
+            );
+        }
+        sources
+    }
+
+    /// Their names, with one name for all the sparse ones.
+    pub(crate) fn groups(&self) -> Vec<&str> {
+        let groups = self.columns.chunk_by(|a, b| a.name == b.name);
+        groups.map(|columns| &*columns[0].name).collect()
     }
 
     /// The number of features.
@@ -171,6 +228,7 @@ impl Encoder {
             Encoding::Levels(levels) => {
                 levels.indicators() + usize::from(levels.has_statistics()) * (1 + self.statistics)
             }
+            Encoding::Text(_) | Encoding::Sparse(_) => 1 + self.statistics,
         }
     }
 
@@ -178,12 +236,22 @@ impl Encoder {
     pub(super) fn levels_with_statistics(&self) -> impl Iterator<Item = usize> {
         self.columns.iter().map(|column| match &column.encoding {
             Encoding::Levels(levels) => levels.frequencies.len(),
-            Encoding::Number { .. } => 0,
+            _ => 0,
+        })
+    }
+
+    /// The place of each column of bags, and the number of values that one may hold.
+    pub(crate) fn bags(&self) -> impl Iterator<Item = (usize, usize)> {
+        let columns = self.columns.iter().enumerate();
+        columns.filter_map(|(index, column)| match &column.encoding {
+            Encoding::Text(terms) => Some((index, terms.len())),
+            Encoding::Sparse(sparse) => Some((index, sparse.names.len())),
+            _ => None,
         })
     }
 
     pub(crate) fn has_statistics(&self) -> bool {
-        self.levels_with_statistics().any(|levels| levels > 0)
+        self.levels_with_statistics().any(|levels| levels > 0) || self.bags().next().is_some()
     }
 
     /// Fails unless `features` are a table, or images of its shape, as it reads.
@@ -203,8 +271,10 @@ impl Encoder {
         let is_valid = |column: &Column| match &column.encoding {
             Encoding::Number { fill, cycles, .. } => fill.is_finite() && *cycles <= PERIODS.len(),
             Encoding::Levels(levels) => levels.is_valid(),
+            Encoding::Text(terms) => terms.is_valid(),
+            Encoding::Sparse(sparse) => sparse.is_valid(),
         };
-        self.statistics <= MAX_STATISTICS
+        self.statistics <= *STATISTICS.end()
             && (!self.has_statistics() || self.statistics <= task.outputs())
             && self.columns.iter().all(is_valid)
             && (self.image.is_none() || self.columns.is_empty())
@@ -213,6 +283,11 @@ impl Encoder {
 
 /// What becomes of a column's levels and of its numbers, and whether every level is too rare to store.
 fn encodings(values: &Values, rows: &[usize]) -> ([Option<Encoding>; 2], bool) {
+    if let Some(texts) = values.texts() {
+        let terms = Terms::fit(texts, rows).map(Encoding::Text);
+        let is_rare = terms.is_none() && !texts.counts(rows).contains(&rows.len());
+        return ([terms, None], is_rare);
+    }
     let categories = values.categories();
     let levels = categories.and_then(|categories| Levels::fit(categories, rows));
     let varies = |categories: &Categories| !categories.counts(rows).contains(&rows.len());
@@ -231,7 +306,7 @@ fn number(values: &Values, rows: &[usize]) -> Option<Encoding> {
         let counts = categories.counts(&rows);
         rows.retain(|&row| counts[categories.codes[row] as usize] >= LEAST_LEVEL_ROWS);
     }
-    let numbers = values.numbers()?.of(&rows);
+    let numbers = values.numbers()?.dense().of(&rows);
     let cycles = match values {
         Values::Times(_) => 2 + usize::from(numbers.iter().any(|days| days.fract().abs() > 0.0)),
         _ => 0,

@@ -35,15 +35,24 @@ impl Encoder {
                     let seconds = |row| (days.get(row) * 86_400.0).round() as i64 as u64;
                     add(&mut hashes, seconds);
                 }
+                Encoding::Text(_) => {
+                    let texts = column.texts_in(table)?;
+                    let distinct = Vec::from_iter(texts.levels.iter().map(|text| of_text(text)));
+                    add(&mut hashes, |row| distinct[texts.codes[row] as usize]);
+                }
+                Encoding::Sparse(sparse) => {
+                    for (index, numbers) in (0..).zip(sparse.in_table(table)?) {
+                        for &(row, value) in &*numbers.entries() {
+                            hashes[row] = mix(mix(hashes[row], index), number_bits(value));
+                        }
+                    }
+                }
                 Encoding::Levels(stored) => {
                     let categories = column.categories_in(table)?;
                     let of_level = |(own, known): (&String, Option<u16>)| {
                         let known =
                             known.and_then(|level| stored.levels[usize::from(level)].as_ref());
-                        known
-                            .unwrap_or(own)
-                            .bytes()
-                            .fold(0, |hash, byte| mix(hash, byte.into()))
+                        of_text(known.unwrap_or(own))
                     };
                     let levels = Vec::from_iter(
                         categories
@@ -87,6 +96,10 @@ fn add(hashes: &mut [u64], value: impl Fn(usize) -> u64 + Sync) {
     });
 }
 
+fn of_text(text: &str) -> u64 {
+    text.bytes().fold(0, |hash, byte| mix(hash, byte.into()))
+}
+
 /// Rounding to bytes hides the last bits, in which two machines' resizing may differ.
 fn of_image(pixels: ArrayView1<f32>) -> u64 {
     let bytes = Vec::from_iter(pixels.iter().map(|value| (value * 255.0).round() as u8));
@@ -105,7 +118,7 @@ fn number_bits(value: f64) -> u64 {
 }
 
 /// SplitMix64's finaliser.
-fn mix(hash: u64, value: u64) -> u64 {
+pub(super) fn mix(hash: u64, value: u64) -> u64 {
     let mut x = (hash ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
     x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

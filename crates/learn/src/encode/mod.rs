@@ -1,16 +1,20 @@
 //! From typed columns to numeric features, which are still in their own units.
 
+mod bag;
 mod encoded;
 mod encoder;
 mod fingerprint;
 mod levels;
+mod ridge;
+mod sparse;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod text;
 mod unknown;
 
 pub(crate) use encoded::Encoded;
 pub use encoder::{Encoder, Kind, Source};
 pub use levels::LEAST_LEVEL_ROWS;
-pub(crate) use statistics::{CrossFit, Statistics};
+pub(crate) use statistics::{CrossFit, Regressions, Statistics};
 pub use unknown::UnknownCategories;

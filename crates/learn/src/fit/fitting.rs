@@ -182,6 +182,11 @@ impl Fitting {
             .flat_map(|Part { members, .. }| members)
             .map(|(number, _)| number + 1);
         let folds_read = numbers.max().filter(|_| trained.encoder.has_statistics());
+        // Those of the last fold have seen the most rows, and one set keeps the file small.
+        let regressions = rows
+            .statistics
+            .last()
+            .map(|fold| fold.whole.regressions.clone());
         let mut scalers = trained.scalers.clone();
         scalers.retain(|form, _| is_read(form));
         let mut model = Model {
@@ -202,7 +207,11 @@ impl Fitting {
             encoder: trained.encoder.clone(),
             scalers,
             statistics: (rows.statistics.iter().take(folds_read.unwrap_or(0)))
-                .map(|fold| fold.whole.clone())
+                .map(|fold| {
+                    let mut statistics = fold.whole.clone();
+                    statistics.regressions = regressions.clone().unwrap_or_default();
+                    statistics
+                })
                 .collect(),
             parts,
             trained_on: TrainedOn::Held(facts.training_rows.clone()),

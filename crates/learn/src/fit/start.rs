@@ -24,7 +24,7 @@ use crate::model::Model;
 use crate::numbers::{Warp, pull_in_outliers};
 use crate::recipe::{self, Family, Form, Recipe, Size};
 use crate::split::{self, Fold};
-use crate::threads::with_threads;
+use crate::threads::{map_columns, with_threads};
 use crate::training_rows::{Repeats, TrainingRows};
 use crate::words::list;
 
@@ -158,18 +158,29 @@ impl Estimator {
 
         let mut families = recipe::network_families(&size, &self.options);
         let first_members = folds.len().max(1);
-        if folds.is_empty() || families.iter().any(|family| family.refits > 0) {
+        let has_bags = checkpoint.encoder.bags().next().is_some();
+        let refits = families.iter().any(|family| family.refits > 0);
+        if folds.is_empty() || refits || (has_bags && self.options.recipe == Recipe::Tuned) {
             let train = Vec::from_iter(0..size.rows);
             folds.push(Fold {
                 train,
                 held_out: Vec::new(),
             });
         }
+        let count =
+            checkpoint.encoder.statistics * usize::from(checkpoint.encoder.has_statistics());
+        let answers = loss::codes(&target, size.rows, count);
         let cross_fit = |(number, fold): (u64, &Fold)| {
-            CrossFit::new(&encoded, &target, &fold.train, self.options.seed ^ number)
+            CrossFit::new(
+                &encoded,
+                &target,
+                &answers,
+                &fold.train,
+                self.options.seed ^ number,
+            )
         };
         let mut rows = Rows {
-            statistics: (0..).zip(&folds).map(cross_fit).collect(),
+            statistics: map_columns(size.rows, (0..).zip(&folds), cross_fit),
             scalers: std::mem::take(&mut checkpoint.scalers),
             bins: Vec::new(),
             encoded,

@@ -5,14 +5,14 @@
 
 use genboost_boost::Target;
 use genboost_trees::{Grower, Threads};
-use ndarray::{Array2, ArrayViewMut1};
+use ndarray::{Array2, ArrayViewMut1, Axis};
 
 use crate::encode::{CrossFit, Encoded};
 use crate::error::Result;
 use crate::fit::ForestTrainer;
 use crate::forest::ForestSettings;
 use crate::recipe::Form;
-use crate::split;
+use crate::{loss, split};
 
 /// The usual distance from the median is that of this share of the values that differ from it.
 const USUAL_SHARE: f64 = 0.9;
@@ -72,9 +72,9 @@ pub(crate) fn pull_in_outliers(
 
 /// For each row, the answer of trees that did not train on it.
 fn cross_predicted(encoded: &Encoded, target: &Target, training: usize) -> Result<Vec<f32>> {
-    let mut answers = vec![0.0; target.rows()];
+    let mut found = vec![0.0; target.rows()];
     if encoded.encoder().width() == 0 || encoded.encoder().image().is_some() {
-        return Ok(answers);
+        return Ok(found);
     }
     let settings = ForestSettings {
         grower: Grower {
@@ -89,8 +89,10 @@ fn cross_predicted(encoded: &Encoded, target: &Target, training: usize) -> Resul
     };
     let rows = Vec::from_iter(0..training);
     let (scaler, threads) = (Form::Unclipped.fit(encoded, &rows)?, Threads::new(1));
+    let answers =
+        loss::codes(target, training, 1).select(Axis(1), &vec![0; encoded.encoder().statistics]);
     for fold in split::folds(&vec![0; training], FOLDS, 1.0 / FOLDS as f64, 0) {
-        let statistics = CrossFit::new(encoded, target, &fold.train, 0);
+        let statistics = CrossFit::new(encoded, target, &answers, &fold.train, 0);
         let bins = encoded.bins(&scaler, &statistics, &fold.train, BINS)?;
         let mut trees = ForestTrainer::new(None, scaler.width(), &bins, target, &fold, 0)?;
         for _ in 0..ROUNDS {
@@ -99,8 +101,8 @@ fn cross_predicted(encoded: &Encoded, target: &Target, training: usize) -> Resul
         }
         let unseen = Vec::from_iter(fold.held_out.into_iter().chain(training..target.rows()));
         for (&row, answer) in unseen.iter().zip(trees.scores(&unseen)) {
-            answers[row] = answer;
+            found[row] = answer;
         }
     }
-    Ok(answers)
+    Ok(found)
 }

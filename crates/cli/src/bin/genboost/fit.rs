@@ -72,6 +72,9 @@ struct Columns {
     /// Take these columns as numbers
     #[arg(long, value_name = "COLUMNS")]
     numeric: Vec<String>,
+    /// Take these columns as free text
+    #[arg(long, value_name = "COLUMNS")]
+    text: Vec<String>,
     /// Weigh each row by this column
     #[arg(long, value_name = "COLUMN")]
     weight: Option<String>,
@@ -305,11 +308,12 @@ impl Arguments {
             ignore,
             categorical,
             numeric,
+            text,
             weight,
         } = &self.columns;
         let Data::Table(table) = data else {
             let mut named = (self.target.iter().chain(weight))
-                .chain([ignore, categorical, numeric].into_iter().flatten());
+                .chain([ignore, categorical, numeric, text].into_iter().flatten());
             ensure!(named.next().is_none(), genboost::Error::ImagesHaveNoColumns);
             return Ok(None);
         };
@@ -330,7 +334,8 @@ impl Arguments {
         let roles = Roles::new(target)
             .ignore(split(ignore))
             .categorical(split(categorical))
-            .numeric(split(numeric));
+            .numeric(split(numeric))
+            .text(split(text));
         Ok(Some(match weight {
             Some(column) => roles.weight(column),
             None => roles,

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use genboost::Model;
-use genboost::learn::Summary;
 use genboost::learn::words::number;
+use genboost::learn::{Kind, Summary};
 use serde_json::{Value, json};
 
 use crate::input;
@@ -62,8 +62,18 @@ fn text(model: &Model) -> String {
     let mut text = format!("A genboost model in format {format}, {answers}\n\n{training}");
     if let Some(schema) = model.schema() {
         let sources = model.fitted().encoder().sources().into_iter();
-        let rows = sources.map(|source| vec![source.name, source.kind.to_string()]);
-        let table = columns(&["Column", "Read as"], rows);
+        let (sparse, others): (Vec<_>, Vec<_>) =
+            sources.partition(|source| source.kind == Kind::Sparse);
+        let rows = others
+            .into_iter()
+            .map(|source| vec![source.name, source.kind.to_string()]);
+        let mut table = columns(&["Column", "Read as"], rows);
+        if !sparse.is_empty() {
+            table += &format!(
+                "and {}, which --json lists",
+                count(sparse.len(), "sparse column")
+            );
+        }
         text += &format!("\nIt predicts {:?} from:\n{table}", schema.target());
     }
     if let Some(shape) = model.image_shape() {

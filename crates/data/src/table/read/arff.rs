@@ -1,8 +1,10 @@
 //! Weka's ARFF: `@attribute` lines, then `@data` and dense or sparse rows.
 
-use super::libsvm::check_sparse_cells;
+use std::collections::BTreeMap;
+
 use super::lines::Lines;
 use super::reader::{Reader, Rows};
+use super::sparse::Filling;
 use super::text::Text;
 use crate::table::contents::Table;
 use crate::table::description::{Description, Format};
@@ -126,73 +128,59 @@ pub(super) fn open(text: Text) -> Result<Reader> {
 }
 
 impl Arff {
-    /// Adds `rows`, each of which is its line's number and its tokens.
-    fn fill(
-        &self,
-        table: &mut Table,
-        rows: impl Iterator<Item = (usize, Vec<Token>)>,
-    ) -> Result<()> {
-        for (row, tokens) in rows {
-            let cells = self.cells(&tokens).ok_or_else(|| {
-                let width = self.defaults.len();
-                let reason =
-                    format!("expected {width} values or {{index value, ...}}, and no weight");
-                Error::Arff { row, reason }
-            })?;
-            for (column, cell) in table.columns.iter_mut().zip(&cells) {
-                column.push_text(cell);
-            }
-            table.add_row(row, cells.iter().map(|cell| cell.len()).sum())?;
-        }
-        Ok(())
-    }
-
-    /// The cells of a row that has one value for each column, or `{index value, ...}`.
-    fn cells<'a>(&'a self, tokens: &'a [Token]) -> Option<Vec<&'a str>> {
+    /// The columns and cells of a row that has one value for each, or `{index value, ...}`. Of the
+    /// latter's others, it has those of the columns that are `always` filled.
+    fn cells<'a>(&'a self, tokens: &'a [Token], always: &[usize]) -> Option<Vec<(usize, &'a str)>> {
         let word = |token: &'a Token| match token {
             Token::Word(word) => Some(word.as_str()),
             _ => None,
         };
         let [Token::Open, entries @ .., Token::Close] = tokens else {
             let cells: Vec<_> = tokens.iter().map(word).collect::<Option<_>>()?;
-            return (cells.len() == self.defaults.len()).then_some(cells);
+            return (cells.len() == self.defaults.len()).then(|| (0..).zip(cells).collect());
         };
-        let mut cells = Vec::from_iter(self.defaults.iter().map(String::as_str));
+        let mut cells = BTreeMap::from_iter(always.iter().map(|&at| (at, &*self.defaults[at])));
         for entry in entries.chunks(2) {
-            let index: usize = word(&entry[0])?.parse().ok()?;
-            *cells.get_mut(index)? = word(entry.get(1)?)?;
+            let index = word(&entry[0])?.parse().ok();
+            cells.insert(
+                index.filter(|&at| at < self.defaults.len())?,
+                word(entry.get(1)?)?,
+            );
         }
-        Some(cells)
+        Some(cells.into_iter().collect())
     }
 }
 
 impl Rows for Arff {
     fn append(&mut self, table: &mut Table, rows: usize) -> Result<()> {
-        let width = self.defaults.len();
-        // Sparse rows wait until their number is known to be within the limits.
-        let (mut waiting, mut bytes) = (Vec::new(), table.text_bytes);
-        while table.rows() + waiting.len() < rows
-            && !(self.lines).pauses(table.rows() + waiting.len(), &mut table.is_paused)
+        let (width, mut filling) = (self.defaults.len(), Filling::default());
+        // Only numbers stay sparse.
+        let is_filled =
+            |at: &usize| self.defaults[*at] != "0" || table.nominal.binary_search(at).is_ok();
+        let always = Vec::from_iter((0..width).filter(is_filled));
+        while filling.wants_more(table, rows)
+            && !self.lines.pauses(table.rows(), &mut table.is_paused)
             && self.lines.advance()?
         {
-            let tokens = tokens(&self.lines)?;
-            let Some(first) = tokens.first() else {
+            let (tokens, row) = (tokens(&self.lines)?, self.lines.number);
+            if tokens.is_empty() {
                 continue;
-            };
-            let is_sparse = *first == Token::Open;
-            bytes += size_of_val(&tokens[..]) + self.lines.text.len();
-            waiting.push((self.lines.number, tokens));
-            if is_sparse {
-                check_sparse_cells(table.rows() + waiting.len(), width)?;
-                table
-                    .room
-                    .check(table.rows() + waiting.len(), width, bytes)?;
-            } else {
-                self.fill(table, waiting.drain(..))?;
-                bytes = table.text_bytes;
             }
+            let cells = self.cells(&tokens, &always).ok_or_else(|| {
+                let reason =
+                    format!("expected {width} values or {{index value, ...}}, and no weight");
+                Error::Arff { row, reason }
+            })?;
+            for (index, cell) in cells {
+                (filling.at(&mut table.columns[index], index, table.lines.len())).push_text(cell);
+                table.text_bytes += cell.len();
+            }
+            table.lines.push(row);
+            filling.check(table, width)?;
         }
-        self.fill(table, waiting.into_iter())?;
+        for (index, column) in table.columns.iter_mut().enumerate() {
+            filling.finish(column, index, table.lines.len());
+        }
         Ok(())
     }
 }

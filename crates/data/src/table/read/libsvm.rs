@@ -2,13 +2,13 @@
 
 use super::lines::Lines;
 use super::reader::{Reader, Rows};
+use super::sparse::Filling;
 use super::text::Text;
 use crate::table::cells::Column;
 use crate::table::contents::Table;
 use crate::table::date;
 use crate::table::description::{Description, Format};
 use crate::table::error::{Error, Result};
-use crate::table::limits::MAX_SPARSE_CELLS;
 use crate::table::room::check_columns;
 use genboost_learn::words::excerpt;
 
@@ -66,10 +66,8 @@ impl Rows for Libsvm {
     fn append(&mut self, table: &mut Table, rows: usize) -> Result<()> {
         let mut from_zero = table.names.get(1).is_some_and(|name| name == "feature_0");
         let mut last = table.names.len() - 1 - usize::from(from_zero);
-        // Rows stay sparse until their number and width are known to be within the limits.
-        let (mut sparse, mut given) = (Vec::new(), 0);
-        while table.rows() < rows
-            && (rows == usize::MAX || table.rows() * last < 1 << 22)
+        let (mut filling, mut by_index) = (Filling::default(), vec![Column::default(); last + 1]);
+        while filling.wants_more(table, rows)
             && !self.0.pauses(table.rows(), &mut table.is_paused)
             && self.0.advance()?
         {
@@ -92,46 +90,26 @@ impl Rows for Libsvm {
             }
             from_zero |= entries.first().is_some_and(|&(index, _)| index == 0);
             last = last.max(entries.last().map_or(0, |&(index, _)| index));
-            table.lines.push(row);
-            table.text_bytes += size_of_val(&entries[..]);
-            given += entries.len();
             check_columns(last)?;
-            if given * 10 < table.rows() * last {
-                check_sparse_cells(table.rows(), last)?;
+            by_index.resize(last + 1, Column::default());
+            for (index, value) in entries {
+                (filling.at(&mut by_index[index], index, table.rows())).push_number(value);
             }
-            table.room.check(table.rows(), last, table.text_bytes)?;
-            sparse.push(entries);
+            table.lines.push(row);
+            filling.check(table, last)?;
         }
 
-        let indices = usize::from(!from_zero)..=last;
         table.names.truncate(1);
-        table
-            .names
-            .extend(indices.clone().map(|index| format!("feature_{index}")));
-        table.columns.resize(table.names.len(), Column::default());
-        for entries in sparse {
-            let mut entries = entries.into_iter().peekable();
-            for (index, column) in indices.clone().zip(&mut table.columns[1..]) {
-                column.push_number(
-                    entries
-                        .next_if(|entry| entry.0 == index)
-                        .map_or(0.0, |entry| entry.1),
-                );
-            }
+        table.columns.truncate(1);
+        for (index, mut column) in by_index
+            .into_iter()
+            .enumerate()
+            .skip(usize::from(!from_zero))
+        {
+            filling.finish(&mut column, index, table.rows());
+            table.names.push(format!("feature_{index}"));
+            table.columns.push(column);
         }
         Ok(())
-    }
-}
-
-/// Every zero takes a number's memory, so a small file may stand for a table too large to hold.
-pub(super) fn check_sparse_cells(rows: usize, columns: usize) -> Result<()> {
-    let limit = MAX_SPARSE_CELLS;
-    match rows.saturating_mul(columns) > limit {
-        true => Err(Error::TooManyCells {
-            rows,
-            columns,
-            limit,
-        }),
-        false => Ok(()),
     }
 }

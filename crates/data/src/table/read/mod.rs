@@ -19,6 +19,7 @@ mod quoting;
 mod reader;
 mod records;
 mod segments;
+mod sparse;
 mod start;
 mod text;
 mod workbook;

@@ -59,6 +59,19 @@ pub(super) fn is_prose(keys: &Keys) -> bool {
     keys.distinct.len() > 20 && sentences.count() * 2 > keys.distinct.len()
 }
 
+/// Whether most values are of several words, or are web addresses. The characters of a lone word
+/// or code say little, and those of an id may tell where in the file its row stood.
+pub(super) fn is_language(keys: &Keys) -> bool {
+    let has_words = |key: &str| {
+        let mut words = key
+            .split(' ')
+            .filter(|word| word.contains(char::is_alphabetic));
+        let mut unspaced = key.chars().filter(|&c| c.is_alphabetic() && c >= '\u{e00}');
+        words.nth(1).is_some() || unspaced.nth(3).is_some() || key.contains("://")
+    };
+    keys.distinct.iter().filter(|key| has_words(key)).count() * 2 > keys.distinct.len()
+}
+
 /// Whether pandas gave the column its name, to an index that it saved or read without one.
 pub(super) fn is_named_index(name: &str) -> bool {
     let numbered = |start| {

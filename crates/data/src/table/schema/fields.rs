@@ -73,6 +73,7 @@ pub(super) enum Type {
         declared: bool,
     },
     Codes,
+    Text,
 }
 
 impl TryFrom<Stored> for Schema {

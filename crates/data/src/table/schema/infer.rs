@@ -5,8 +5,8 @@ use genboost_learn::threads::map_columns;
 use super::apply::Labelled;
 use super::codes;
 use super::content::{
-    is_id, is_measured_index, is_named_index, is_prose, is_quantity, is_repeated_id, is_text,
-    present,
+    is_id, is_language, is_measured_index, is_named_index, is_prose, is_quantity, is_repeated_id,
+    is_text, present,
 };
 use super::fields::{Field, Naming, Schema, Stored, Type};
 use super::matching::Matched;
@@ -45,6 +45,7 @@ enum Verdict<T> {
     Kept(Field, T),
     /// It numbers the rows, or is the index that pandas or R saved.
     Id,
+    /// It holds codes or single words that few rows share.
     Text,
     /// It is the same in every row.
     Constant,
@@ -83,7 +84,7 @@ impl Table {
 }
 
 impl Schema {
-    /// Finds the classes, and the type of each feature. It leaves out ids, free text and constants.
+    /// Finds the classes, and the type of each feature. It leaves out ids and constants.
     pub fn infer(table: &Table, roles: &Roles) -> Result<(Self, Vec<Warning>)> {
         let Inferred {
             schema, warnings, ..
@@ -222,6 +223,16 @@ fn judge<'a>(
         return Ok(Verdict::Id);
     }
 
+    if role == Role::Text {
+        return Ok(kept(Type::Text, None, None));
+    }
+    if let Some(entries) = reading.entries() {
+        return Ok(match entries.is_empty() {
+            true => Verdict::Constant,
+            false => kept(Type::Numbers, None, None),
+        });
+    }
+
     let numbers = reading.numbers();
     let is_numeric = is_quantity(reading, &numbers);
     if !is_numeric
@@ -261,7 +272,10 @@ fn judge<'a>(
 
     let keys = codes::keys(reading);
     if is_text(&keys.0) || is_prose(&keys.0) {
-        return Ok(Verdict::Text);
+        return Ok(match is_language(&keys.0) {
+            true => kept(Type::Text, None, None),
+            false => Verdict::Text,
+        });
     }
     let mixed = [numbers, dates]
         .into_iter()

@@ -9,7 +9,7 @@ use super::apply::Tally;
 use super::fields::Schema;
 use super::matching::Matched;
 use crate::table::contents::Table;
-use crate::table::description::Description;
+use crate::table::description::{Description, Format};
 use crate::table::error::Result;
 use crate::table::options::ReadOptions;
 use crate::table::read::{self, Reader};
@@ -127,7 +127,12 @@ impl<'a> Stream<'a> {
             .len()
             .max(self.reader.table.names().len());
         let early = self.early.as_ref().map_or(0, Table::rows);
-        let rows = (CHUNK_CELLS / width).min(CHUNK_ROWS).saturating_sub(early);
+        // The readers of sparse formats count values, and end a chunk themselves.
+        let rows = match self.description().format {
+            Format::Libsvm | Format::Arff => CHUNK_ROWS,
+            _ => (CHUNK_CELLS / width).min(CHUNK_ROWS),
+        };
+        let rows = rows.saturating_sub(early);
         self.reader.advance(rows.max(1))
     }
 

@@ -55,9 +55,18 @@ impl Typed {
         parsed: Parsed,
     ) -> Result<Self> {
         let mut oddities = Oddities::default();
-        let numbers = || match reading {
-            Some(reading) => numbers(reading, field, rows, parsed.values, &mut oddities),
-            None => Ok(repeat_n(0.0, rows.len()).collect()),
+        let entries = match reading {
+            Some(reading) => reading.entries().filter(|_| field.holds == Type::Numbers),
+            None => Some(Vec::new()),
+        };
+        let numbers = || match (reading, entries) {
+            (Some(reading), None) => numbers(reading, field, rows, parsed.values, &mut oddities),
+            (_, entries) => {
+                oddities.has_value = true;
+                let place = |(row, value)| Some((rows.binary_search(&row).ok()?, value));
+                let entries = entries.into_iter().flatten().filter_map(place);
+                Ok(Numbers::sparse(rows.len(), entries)?)
+            }
         };
         let categories = |spelled| match reading {
             Some(reading) => {
@@ -74,6 +83,7 @@ impl Typed {
                 Values::Categories(categories(spelled).declared(declared))
             }
             Type::Codes => Values::Codes(categories(true), numbers()?),
+            Type::Text => Values::Text(categories(false)),
         };
         Ok(Self { values, oddities })
     }
