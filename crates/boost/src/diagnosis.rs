@@ -115,7 +115,7 @@ impl Alignment {
         after: &Array2<f32>,
         gradient: &Array2<f32>,
     ) {
-        let ([earlier, first, ..], [.., stage]) = (stages, stages) else {
+        let [earlier, .., stage] = stages else {
             return;
         };
         if earlier.size != stage.size {
@@ -130,7 +130,7 @@ impl Alignment {
                     Some(rescale) => value / rescale.factor + rescale.centre[channel],
                     None => value,
                 };
-                let block = f64::from(sum - if first.shortcut { padded(old) } else { 0.0 });
+                let block = f64::from(sum - if stage.shortcut { padded(old) } else { 0.0 });
                 self.inner -= block * f64::from(padded(gradient));
                 self.block += block * block;
             }

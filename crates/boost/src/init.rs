@@ -24,7 +24,7 @@ pub(crate) fn stage(
     architecture: Option<&Arc<dyn Architecture>>,
     rng: &mut impl Rng,
 ) -> Result<Stage> {
-    let wiring = plan.wiring(number);
+    let (wiring, round) = (plan.wiring(number), plan.round_of(number));
     let branch = |&reads: &Reads| {
         let fan_in = plan.fan_in(number, reads);
         let block = match architecture {
@@ -42,7 +42,11 @@ pub(crate) fn stage(
         width: wiring.width,
         size: [plan.shape(number).height, plan.shape(number).width],
         shortcut: wiring.shortcut,
-        step: settings.step.at(plan.round_of(number), settings.method),
+        hidden_layers: plan.hidden_layers(number),
+        step: match number == plan.depth_after(round) {
+            true => settings.step.at(round, settings.method),
+            false => 1.0,
+        },
         branches: wiring.reads.iter().map(branch).collect::<Result<_>>()?,
         rescale: None,
     })
@@ -63,6 +67,7 @@ pub(crate) fn head_layer(
         width: shape.channels,
         size: [shape.height, shape.width],
         shortcut: false,
+        hidden_layers: 0,
         step: 1.0,
         branches: vec![Branch {
             source: Source::Layer(depth),

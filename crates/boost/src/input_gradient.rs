@@ -51,11 +51,10 @@ pub(crate) fn input_gradients(
                 add_resized(earlier[term.layer].view_mut(), term.share, part);
             }
         }
-        let mut previous = earlier.pop().ok_or(Error::Empty)?;
-        if stage.shortcut {
-            add_resized(previous.view_mut(), 1.0, gradient.view());
+        if let Some(added) = stage.added_layer(earlier.len() - 1) {
+            add_resized(earlier[added].view_mut(), 1.0, gradient.view());
         }
-        gradient = previous;
+        gradient = earlier.pop().ok_or(Error::Empty)?;
     }
     Ok(gradient)
 }

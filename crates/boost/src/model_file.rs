@@ -35,7 +35,7 @@ struct Layout {
     head_pools: Vec<usize>,
     /// By round, for the heads that have one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    hidden_layers: BTreeMap<usize, StageLayout>,
+    head_layers: BTreeMap<usize, StageLayout>,
     reports: Vec<Report>,
 }
 
@@ -43,6 +43,8 @@ struct Layout {
 struct StageLayout {
     shape: Shape,
     shortcut: bool,
+    #[serde(default)]
+    hidden_layers: usize,
     step: f32,
     rescale_factor: Option<f32>,
     branches: Vec<BranchLayout>,
@@ -90,11 +92,11 @@ impl Model {
                 &format!("{name}.stage{number}"),
             )?);
         }
-        let mut hidden_layers = BTreeMap::new();
+        let mut head_layers = BTreeMap::new();
         for (round, head) in (1..).zip(&self.heads) {
             if let Some(hidden) = &head.hidden {
                 let name = format!("{name}.head{round}");
-                hidden_layers.insert(round, store_stage(hidden, archive, &name)?);
+                head_layers.insert(round, store_stage(hidden, archive, &name)?);
             }
             archive.put_array(&format!("{name}.head{round}.weight"), head.weight.view());
             archive.put_array(&format!("{name}.head{round}.bias"), head.bias.view());
@@ -106,7 +108,7 @@ impl Model {
             settings: self.settings.clone(),
             stages,
             head_pools: self.heads.iter().map(|head| head.pool).collect(),
-            hidden_layers,
+            head_layers,
             reports: self.reports.clone(),
         };
         archive.put(name, &layout)
@@ -144,7 +146,7 @@ impl Model {
             let deeper = (depth + 1..shapes.len()).contains(&report.depth);
             sound(report.round == round && deeper && pool >= 1, &arrays.name)?;
             depth = report.depth;
-            let hidden = layout.hidden_layers.remove(&round);
+            let hidden = layout.head_layers.remove(&round);
             let hidden = hidden.map(|stage| restore_stage(stage, &arrays, &shapes[..=depth]));
             let hidden = hidden.transpose()?;
             let read = hidden.as_ref().map_or(shapes[depth], Stage::shape);
@@ -228,6 +230,7 @@ fn store_stage(stage: &Stage, archive: &mut Archive, name: &str) -> Result<Stage
     Ok(StageLayout {
         shape: stage.shape(),
         shortcut: stage.shortcut,
+        hidden_layers: stage.hidden_layers,
         step: stage.step,
         rescale_factor: stage.rescale.as_ref().map(|rescale| rescale.factor),
         branches,
@@ -291,6 +294,7 @@ fn restore_stage(layout: StageLayout, arrays: &Arrays, earlier: &[Shape]) -> Res
         width,
         size: [shape.height, shape.width],
         shortcut: layout.shortcut,
+        hidden_layers: layout.hidden_layers,
         step: layout.step,
         branches,
         rescale: layout.rescale_factor.map(rescale).transpose()?,

@@ -6,6 +6,7 @@
 //! φ_t = rescale(shortcut(φ_{t-1}) + step · Σ_branches block(source))
 //! ```
 //!
+//! A block of several layers is a stage for each. Only the last has a shortcut, which skips the others.
 //! Wherever two layers of different widths are added, the earlier is padded with zeros or cut.
 //! A stage max-pools any feature maps that it reads down to its own size.
 
@@ -28,8 +29,10 @@ pub struct Stage {
     pub width: usize,
     /// The height and width of those maps, or `[1, 1]`.
     pub size: [usize; 2],
-    /// Whether the previous layer is added.
+    /// Whether an [earlier layer](Self::added_layer) is added.
     pub shortcut: bool,
+    /// The stages just before it that are hidden layers of the same block.
+    pub hidden_layers: usize,
     /// The factor `η` on the sum of the branches.
     pub step: f32,
     /// The blocks, each with what it reads.
@@ -276,6 +279,11 @@ impl PartialEq for Head {
 }
 
 impl Stage {
+    /// The layer that its shortcut adds, if it follows layer `previous`: the last of the round before.
+    pub fn added_layer(&self, previous: usize) -> Option<usize> {
+        (self.shortcut).then(|| previous.saturating_sub(self.hidden_layers))
+    }
+
     /// The shape of the layer that it makes.
     pub fn shape(&self) -> Shape {
         Shape::new(self.size[0], self.size[1], self.width)

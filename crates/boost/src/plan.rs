@@ -67,10 +67,16 @@ impl Plan {
             let squares = by_round(&settings.head_squares, round);
             let pool = squares.map_or(pool.min(side), |squares| (side / squares).max(1));
 
-            let further = (1..first.layers).map(|before| Reads::Round(plan.stages() + before));
-            let further = Vec::from_iter(further.map(|reads| Wiring::new(shape.channels, [reads])));
-            for wiring in [first].into_iter().chain(further) {
+            for layer in 1..=first.layers {
                 let stage = plan.stages() + 1;
+                let mut wiring = match layer {
+                    1 => first.clone(),
+                    _ => Wiring::new(first.width, [Reads::Round(stage - 1)]),
+                };
+                wiring.shortcut = first.shortcut && layer == first.layers;
+                if wiring.shortcut {
+                    plan.last_reader[stage - layer] = stage;
+                }
                 for &reads in &wiring.reads {
                     plan.last_reader[Source::new(reads, stage).layers()].fill(stage);
                 }
@@ -96,6 +102,11 @@ impl Plan {
 
     pub(crate) fn round_of(&self, stage: usize) -> usize {
         self.depths.partition_point(|&depth| depth < stage)
+    }
+
+    /// The stages of its round that come before `stage`.
+    pub(crate) fn hidden_layers(&self, stage: usize) -> usize {
+        stage - 1 - self.depths[self.round_of(stage) - 1]
     }
 
     /// Whether any round reads the input through a linear map.
@@ -144,6 +155,7 @@ impl Plan {
         let follows = |(number, stage): (usize, &Stage)| {
             let (wiring, branches) = (self.wiring(number), stage.branches.iter());
             (stage.shape(), stage.shortcut) == (self.shape(number), wiring.shortcut)
+                && stage.hidden_layers == self.hidden_layers(number)
                 && branches
                     .map(|branch| branch.source.reads())
                     .eq(wiring.reads.iter().copied())

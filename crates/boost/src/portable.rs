@@ -24,12 +24,8 @@ impl Evaluator for Portable {
     fn apply(&self, stage: &Stage, layers: &Layers) -> Result<Box<dyn Features>> {
         let shape = stage.shape();
         let mut output = Array2::zeros((layers.rows() * shape.pixels(), stage.width));
-        if stage.shortcut {
-            add_resized(
-                output.view_mut(),
-                1.0,
-                pixels(layers, layers.depth(), shape)?.view(),
-            );
+        if let Some(added) = stage.added_layer(layers.depth()) {
+            add_resized(output.view_mut(), 1.0, pixels(layers, added, shape)?.view());
         }
         for branch in &stage.branches {
             let input = read(&branch.source, layers, shape)?;

@@ -30,7 +30,7 @@ pub struct Settings {
     /// The width of each round, the last going on for any further rounds. If given, it replaces
     /// `width` and `growth` for every method.
     pub widths: Vec<usize>,
-    /// The [layers](crate::Wiring::layers) that each round trains together, as in `widths`. By
+    /// The [layers](crate::Wiring::layers) in the block of each round, as in `widths`. By
     /// default one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub layers: Vec<usize>,

@@ -28,8 +28,8 @@ pub struct Wiring {
     pub shortcut: bool,
     /// Whether the feature maps are half the size of the previous round's.
     pub pool: bool,
-    /// The layers that the round trains together. The first is wired as above, and each further
-    /// one adds a block that reads the layer before.
+    /// The layers of the round's block, all of this width. The first is the sum of one for each of
+    /// `reads`. A later mixture or concatenation reads the hidden ones too.
     pub layers: usize,
     /// Whether the blocks that read [`Reads::Input`] read it whitened.
     pub whitened: bool,

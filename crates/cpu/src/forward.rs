@@ -67,7 +67,7 @@ impl PackedStage {
         Ok(Self {
             set,
             width: stage.width,
-            shortcut: stage.shortcut.then_some(shapes.len() - 1),
+            shortcut: stage.added_layer(shapes.len() - 1),
             step: stage.step,
             branches: wiring::branches(stage)?
                 .into_iter()

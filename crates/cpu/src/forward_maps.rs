@@ -86,7 +86,7 @@ pub(crate) fn next_layer(
     let branches = wiring::conv_branches(stage)?.into_iter();
     let branches = branches.map(|branch| FrozenBranch::new(set, branch, shape, shapes, source));
     let branches = branches.collect::<Result<Vec<_>>>()?;
-    let previous = stage.shortcut.then(|| source(layers.depth())).transpose()?;
+    let previous = stage.added_layer(layers.depth()).map(source).transpose()?;
     let rescale = rescaling(stage)?;
 
     let forward = |first: usize, outputs: &mut [f32], scratch: &mut Scratch| {

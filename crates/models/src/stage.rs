@@ -71,7 +71,8 @@ fn mixture(
 pub(crate) struct TorchStage {
     width: i64,
     size: [i64; 2],
-    shortcut: bool,
+    /// The layer that is added.
+    shortcut: Option<usize>,
     step: f64,
     branches: Vec<TorchBranch>,
     rescale: Option<(Tensor, f64)>,
@@ -100,7 +101,7 @@ impl TorchStage {
         Ok(Self {
             width: stage.width as i64,
             size: stage.size.map(|length| length as i64),
-            shortcut: stage.shortcut,
+            shortcut: stage.added_layer(shapes.len() - 1),
             step: stage.step.into(),
             branches,
             rescale,
@@ -109,16 +110,12 @@ impl TorchStage {
 
     /// Appends this stage's layer to the batch.
     pub(crate) fn forward(&self, batch: &mut Batch) -> Result<()> {
-        let previous = |batch: &mut Batch| {
-            resized(
-                batch.layer_at(batch.layers.len() - 1, self.size)?,
-                self.width,
-            )
-        };
-        let mut sum = match self.shortcut {
-            true => Some(previous(batch)?),
-            false => None,
-        };
+        let fitted =
+            |batch: &mut Batch, layer| resized(batch.layer_at(layer, self.size)?, self.width);
+        let mut sum = self
+            .shortcut
+            .map(|added| fitted(batch, added))
+            .transpose()?;
         for branch in &self.branches {
             let mut term = branch.forward(batch, self.size)?;
             if self.step != 1.0 {
@@ -131,7 +128,7 @@ impl TorchStage {
         }
         let mut output = match sum {
             Some(sum) => sum,
-            None => previous(batch)?.f_zeros_like()?,
+            None => fitted(batch, batch.layers.len() - 1)?.f_zeros_like()?,
         };
         if let Some((centre, factor)) = &self.rescale {
             output = output

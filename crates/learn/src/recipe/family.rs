@@ -11,6 +11,7 @@ use crate::scale::{Input, Scale, Scaler, Scaling};
 /// A column's piecewise-linear bins, and the most inputs that all columns' bins may add.
 const RAMPS: usize = 8;
 const MAX_RAMPS: usize = 512;
+const FAR_CLIP: f64 = 24.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Family {
@@ -43,6 +44,8 @@ pub(crate) enum Form {
     Robust,
     /// The same with piecewise-linear bins, unless they are too many.
     Ramps,
+    /// [`Self::Robust`] with a clip so far out that sums of columns keep their meaning.
+    Linear,
     /// The same without a clip, so that single precision keeps the values apart.
     Unclipped,
 }
@@ -88,20 +91,20 @@ impl Form {
                 scaler if scaler.width() <= self.most_inputs(scaler.features()) => Ok(scaler),
                 _ => robust(0),
             },
-            Self::Unclipped => {
-                let clipped = robust(0)?;
-                let unclip = |input: &Input| {
+            Self::Linear | Self::Unclipped => {
+                let (clipped, clip) = (robust(0)?, (self == Self::Linear).then_some(FAR_CLIP));
+                let widened = |input: &Input| {
                     Input::new(
                         input.feature,
                         Scale {
-                            clip: None,
+                            clip,
                             ..input.scale
                         },
                     )
                 };
                 Scaler::new(
                     clipped.features(),
-                    clipped.inputs().iter().map(unclip).collect(),
+                    clipped.inputs().iter().map(widened).collect(),
                 )
             }
         }

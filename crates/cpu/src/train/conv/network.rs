@@ -48,7 +48,8 @@ pub(super) struct Network {
 
 pub(super) struct ConvStage {
     pub(super) shape: Shape,
-    pub(super) shortcut: bool,
+    /// The layer that is added.
+    pub(super) shortcut: Option<usize>,
     pub(super) factor: f32,
     pub(super) branches: Vec<TrainedBranch>,
 }
@@ -177,17 +178,22 @@ impl TrainedBranch {
 
 impl Network {
     pub(super) fn new(setup: &Setup, problem: &Problem) -> Result<Self> {
-        let stage = |stage: &Stage| {
+        let stage = |(at, stage): (usize, &Stage)| {
             let branches = wiring::conv_branches(stage)?.into_iter();
             let trained = |branch| TrainedBranch::new(setup, branch, stage.shape());
             Ok(ConvStage {
                 shape: stage.shape(),
-                shortcut: stage.shortcut,
+                shortcut: stage.added_layer(setup.frozen_layers + at - 1),
                 factor: stage.step,
                 branches: branches.map(trained).collect(),
             })
         };
-        let stages: Vec<_> = problem.stages.iter().map(stage).collect::<Result<_>>()?;
+        let stages: Vec<_> = problem
+            .stages
+            .iter()
+            .enumerate()
+            .map(stage)
+            .collect::<Result<_>>()?;
         let (images, features) = (setup.padded_batch, setup.widths[0]);
         Ok(Self {
             stages,
@@ -213,10 +219,10 @@ impl Network {
     pub(super) fn reads(&self, setup: &Setup) -> impl Iterator<Item = usize> {
         let frozen = setup.frozen_layers;
         let branches = self.stages.iter().flat_map(|stage| &stage.branches);
-        let reads_last = self.stages.first().is_none_or(|stage| stage.shortcut);
         (branches.flat_map(|branch| branch.layers.clone()))
+            .chain(self.stages.iter().filter_map(|stage| stage.shortcut))
             .filter(move |&layer| layer < frozen)
-            .chain(reads_last.then_some(frozen - 1))
+            .chain(self.stages.is_empty().then_some(frozen - 1))
     }
 
     /// Acts on what the workers have made in `phase`. Returns the loss, if that gives it.

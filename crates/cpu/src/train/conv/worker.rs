@@ -134,7 +134,7 @@ impl Worker {
             match network.stages.len().checked_sub(1) {
                 Some(last) => pass.activate(last, &self.traces[own], &self.linears[last], output),
                 None => {
-                    let frozen = pass.layer(pass.layer_before(0), &[]);
+                    let frozen = pass.layer(inputs.frozen_shapes.len() - 1, &[]);
                     start_sum(set, Some(frozen), frozen.shape, output);
                 }
             }
@@ -160,8 +160,8 @@ impl Worker {
         for (own, gradient) in group.clone().zip(&mut *given) {
             let (pass, trace) = (pass(own), &mut self.traces[own]);
             pass.output_gradient(at, trace, gradient);
-            if stage.shortcut {
-                pass.hand_back(pass.layer_before(at), 1.0, gradient, trace);
+            if let Some(added) = stage.shortcut {
+                pass.hand_back(added, 1.0, gradient, trace);
             }
         }
         let gradients = shaped(&mut scratch.linear_gradients, group.len(), stage.shape);
@@ -264,7 +264,7 @@ impl Pass<'_> {
     /// Writes the `output` of stage `at`, given its `linears` by branch and image.
     fn activate(&self, at: usize, trace: &Trace, linears: &[Vec<Maps>], output: &mut Maps) {
         let (set, stage) = (self.inputs.step.setup.set, &self.inputs.network.stages[at]);
-        let shortcut = (stage.shortcut).then(|| self.layer(self.layer_before(at), &trace.layers));
+        let shortcut = (stage.shortcut).map(|added| self.layer(added, &trace.layers));
         start_sum(set, shortcut, stage.shape, output);
         for (branch, linears) in stage.branches.iter().zip(linears) {
             let (linear, affine) = (&linears[self.own], &branch.normalization.forward);
@@ -307,10 +307,6 @@ impl Pass<'_> {
                 shape: network.stages[at].shape,
             },
         }
-    }
-
-    fn layer_before(&self, stage: usize) -> usize {
-        self.inputs.frozen_shapes.len() + stage - 1
     }
 
     /// Its place in the slices of the run.

@@ -40,7 +40,7 @@ impl Shard {
         }));
         let is_read = |layer: &usize| {
             let mut branches = branches.iter().flatten();
-            stages[0].shortcut == Some(*layer)
+            stages.iter().any(|stage| stage.shortcut == Some(*layer))
                 || branches.any(|branch| branch.layers.contains(layer))
         };
         let frozen_reads = Vec::from_iter((0..setup.frozen_layers).filter(is_read));

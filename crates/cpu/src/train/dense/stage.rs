@@ -37,7 +37,7 @@ impl StageShard {
         let branch = |(index, branch)| BranchShard::new(setup, place, index, &units, branch);
         Self {
             place,
-            shortcut: stage.is_none_or(|stage| stage.shortcut).then_some(previous),
+            shortcut: stage.map_or(Some(previous), |stage| stage.added_layer(previous)),
             factor: stage.map_or(1.0, |stage| stage.step),
             branches: branches.iter().enumerate().map(branch).collect(),
             output: Panels::zeros(units.len(), setup.padded_batch),
@@ -78,11 +78,13 @@ impl StageShard {
             }
             set.transpose(&self.turned, &mut self.gradient);
         }
-        if self.shortcut.is_some() && stage > 0 {
+        if let Some(added) =
+            (self.shortcut).and_then(|layer| layer.checked_sub(step.setup.frozen_layers))
+        {
             if is_last {
                 set.transpose(&self.gradient, &mut self.turned);
             }
-            let to = &mut *step.mailboxes[shard].gradients[stage - 1].write();
+            let to = &mut *step.mailboxes[shard].gradients[added].write();
             set.scatter(
                 &self.turned,
                 Combine::Add(1.0),
