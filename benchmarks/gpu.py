@@ -16,15 +16,18 @@ ADAM: Json = {"optimizer": {"adamw": {"beta1": 0.9, "beta2": 0.95}}, "learning_r
 TUNED: Json = ADAM | {"dropout": 0.1, "label_smoothing": 0.1, "normalize": True}
 CONV: Json = {"block": "conv", "width": 32, "learning_rate": 0.001}
 POOLED: Json = CONV | {"method": "std", "widths": [16, 32, 32], "width": 16, "pool": True}
-METHODS = ["additive", "std", "dense", "cmplx", "hybrid", "end-to-end"]
+AUGMENTED: Json = {"shift": 2, "flip": True, "layers": [2], "head_widths": [16]}
+METHODS = ["additive", "std", "dense", "cmplx", "hybrid", "reweighted", "end-to-end"]
 # A name, the changes to the paper's recipe, and whether to keep to f32.
 CHECKS: list[tuple[str, Json, bool]] = [
     *[(method, {"method": method}, True) for method in METHODS],
     ("gradient update", {"update": "gradient"}, True),
     ("exponential loss", {"loss": "exponential"}, True),
     ("AdamW, dropout, smoothing", TUNED, True),
+    ("whitened, two layers", {"method": "reweighted", "whiten": True, "layers": [1, 2]}, True),
     ("convolutions", CONV, True),
     ("pooled convolutions", POOLED, True),
+    ("shifts, flips, two layers, hidden heads", POOLED | AUGMENTED, True),
     ("convolutions, default precision", CONV, False),
 ]
 IMAGE = [28, 28, 1]
