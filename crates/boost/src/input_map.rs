@@ -16,8 +16,10 @@ const MOST_MIXED_COLUMNS: usize = 512;
 /// As a share of the mean eigenvalue. Whitening leaves out the directions of less variance, and
 /// reweighting gives every direction at least this much.
 const FLOOR: f32 = 1e-3;
-/// Each multiplies a small eigenvalue by 9/4, so these reach those at the floor of the widest matrix.
-const ROOT_ITERATIONS: usize = 24;
+/// The share by which an eigenvalue of a root may be short.
+const ROOT_TOLERANCE: f32 = 1e-3;
+/// Near `√3`, a step would take the largest eigenvalues so close to 0 that rounding loses them.
+const MOST_STRETCH: f32 = 1.65;
 
 /// `x ↦ (x - centre) · factor`, for a row `x`.
 pub(crate) struct InputMap {
@@ -105,20 +107,26 @@ impl Factor {
                 return (Self::Diagonal(root.clone()), Self::Diagonal(root.recip()));
             }
         };
-        let identity = Array2::<f64>::eye(matrix.nrows());
-        let matrix = matrix.mapv(f64::from) + &identity * f64::from(FLOOR);
+        let identity = Array2::<f32>::eye(matrix.nrows());
+        let matrix = matrix + &identity * FLOOR;
         let norm = matrix.pow2().sum().sqrt();
         let (mut root, mut inverse) = (matrix / norm, identity.clone());
-        for _ in 0..ROOT_ITERATIONS {
-            let miss = &identity - inverse.dot(&root);
-            if miss.iter().all(|miss| miss.abs() < 1e-3) {
-                break;
-            }
-            let step = miss / 2.0 + &identity;
+        // The eigenvalues of `inverse · root` lie between the square of this and 1. Knowing it lets
+        // each step be stretched (Chen and Chow, 2014), which halves their number.
+        let mut least = (FLOOR / norm).sqrt();
+        while least < 1.0 - ROOT_TOLERANCE {
+            let stretch = (3.0 / (1.0 + least + least * least))
+                .sqrt()
+                .min(MOST_STRETCH);
+            let (constant, slope) = (1.5 * stretch, 0.5 * stretch.powi(3));
+            let step = &identity * constant - inverse.dot(&root) * slope;
             (root, inverse) = (root.dot(&step), step.dot(&inverse));
+            least *= constant - slope * least * least;
         }
-        let scaled = |matrix: Array2<f64>, by: f64| Self::Full(matrix.mapv(|v| (v * by) as f32));
-        (scaled(root, norm.sqrt()), scaled(inverse, norm.powf(-0.5)))
+        (
+            Self::Full(root * norm.sqrt()),
+            Self::Full(inverse / norm.sqrt()),
+        )
     }
 
     /// `rows · self`.
@@ -151,6 +159,17 @@ mod tests {
     fn uniform(rows: usize, columns: usize) -> Array2<f32> {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         Array2::from_shape_simple_fn((rows, columns), || rng.gen_range(-1.0..1.0))
+    }
+
+    #[test]
+    fn the_roots_of_a_wide_matrix_of_low_rank_multiply_back() {
+        let rows = uniform(300, 5).dot(&uniform(5, 200));
+        let matrix = Factor::mean_square(rows.view()).unwrap();
+        let (identity, (root, inverse)) = (Array2::<f32>::eye(200), matrix.roots());
+        let whole = |factor: &Factor| factor.after(identity.view());
+        let largest = |misses: Array2<f32>| misses.fold(0.0_f32, |most, miss| most.max(miss.abs()));
+        assert!(largest(whole(&root.then(&root)) - whole(&matrix)) < 0.01);
+        assert!(largest(whole(&root.then(&inverse)) - &identity) < 0.01);
     }
 
     #[test]

@@ -37,6 +37,7 @@ pub(crate) fn continued(
     } else {
         fresh.settings.rounds
     };
+    earlier.settings.flip = fresh.settings.flip;
     if earlier.settings != fresh.settings {
         return Err(Error::Resume("other settings"));
     }

@@ -111,7 +111,8 @@ impl<'a> Training<'a> {
     }
 
     /// Goes on after the last whole round of `model`, which must come from the same rows and
-    /// settings but for their number of rounds. The result is that of an unbroken fit.
+    /// settings but for their number of rounds. The result is that of an unbroken fit. The later
+    /// rounds may also differ in whether they [flip](crate::Settings::flip) images.
     pub fn resume(mut self, model: Model) -> Self {
         self.earlier = Some(model);
         self

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use genboost_learn::threads::with_threads;
-use genboost_learn::{self as learn, Encoder, Estimator, Kind, Monitor, Options, Task};
+use genboost_learn::{self as learn, Encoder, Estimator, Kind, Monitor, Options};
 
 use crate::checkpoint::{Checkpoint, Keeper, State};
 use crate::compute::{Compute, default_memory};
@@ -290,7 +290,6 @@ impl<'a> Fit<'a> {
         typed: Option<Labelled>,
     ) -> Result<(Labelled, Option<Labelled>)> {
         let threads = self.estimator.threads;
-        let labelled = |data: &Data| with_threads(threads, || reading.labelled(data))?;
         let read;
         let given = match &self.validation {
             Validation::Rows(data) => Some(&**data),
@@ -302,15 +301,24 @@ impl<'a> Fit<'a> {
             Validation::Auto | Validation::Share(_) => None,
         };
         // Images take their memory only once they are read.
+        let mut in_memory = true;
         if let Reading::Images(pictures) = reading {
-            let (rows, task) = (self.data.rows(), Task::Classes(pictures.classes.len()));
-            (self.estimator).check_images(
+            let (rows, given) = (self.data.rows(), given.map_or(0, Data::rows));
+            in_memory = (self.estimator).check_images(
                 rows,
-                given.map_or(0, Data::rows),
+                given,
                 pictures.shape.into(),
-                task,
+                reading.task(),
             )?;
         }
+        let labelled = |data: &Data| {
+            with_threads(threads, || match (reading, data) {
+                (Reading::Images(pictures), Data::Images(files)) => {
+                    pictures.labelled(files, in_memory)
+                }
+                _ => reading.labelled(data),
+            })?
+        };
         let rows = typed.map_or_else(|| labelled(&self.data), Ok)?;
         let given = given.map(|data| labelled(data).map_err(in_validation));
         Ok((rows, given.transpose()?))

@@ -45,7 +45,7 @@ pub use genboost_data::table::{self, ReadOptions, Roles, TaskChoice, polars};
 /// The estimator, which works on typed columns and needs no polars.
 pub use genboost_learn as learn;
 pub use genboost_learn::{
-    CalibrationBin, Certified, ClassFigures, ColumnImportance, Evaluation, Importance, Leak,
-    LeakCheck, Method, Misses, NumberEvaluation, Options, Precision, Recipe, Update, ndarray,
+    CalibrationBin, Certified, ClassFigures, ColumnImportance, Effort, Evaluation, Importance,
+    Leak, LeakCheck, Method, Misses, NumberEvaluation, Options, Precision, Recipe, Update, ndarray,
 };
 pub use model::{Model, Predictions};

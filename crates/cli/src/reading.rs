@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use genboost_data::{ImageFiles, ImageShape, Rendering};
-use genboost_learn::{Dataset, Encoder, Features, Target, Task};
+use genboost_learn::{Dataset, Encoder, Features, ImageSpool, Shape, Target, Task};
 use ndarray::{Array1, ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,9 @@ use crate::compute::default_memory;
 use crate::data::Data;
 use crate::error::{Error, Result};
 use crate::table::{self, ReadOptions, Roles, Schema, Warning};
+
+/// The values of images that are read together on their way to a file.
+const VALUES_AT_ONCE: usize = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -124,10 +127,10 @@ impl Reading {
                 let (columns, warnings) = schema.columns(table)?;
                 Ok((columns.into(), warnings))
             }
-            (Self::Images(pictures), Data::Images(files)) => {
-                let pixels = files.read_with(pictures.shape, pictures.rendering)?;
-                Ok((Features::images(pixels, pictures.shape.into())?, Vec::new()))
-            }
+            (Self::Images(pictures), Data::Images(files)) => Ok((
+                pictures.features(files, pictures.fit_at_ease(files))?,
+                Vec::new(),
+            )),
             _ => Err(self.refuse(data.kind())),
         }
     }
@@ -135,13 +138,9 @@ impl Reading {
     pub fn labelled(&self, data: &Data) -> Result<Labelled> {
         match (self, data) {
             (Self::Table(schema), Data::Table(table)) => Ok(schema.labelled(table)?.into()),
-            (Self::Images(pictures), Data::Images(files)) => Ok(Labelled {
-                labels: pictures.labels(files)?,
-                features: self.features(data)?.0,
-                numbers: Vec::new(),
-                weights: None,
-                warnings: Vec::new(),
-            }),
+            (Self::Images(pictures), Data::Images(files)) => {
+                pictures.labelled(files, pictures.fit_at_ease(files))
+            }
             _ => Err(self.refuse(data.kind())),
         }
     }
@@ -175,6 +174,39 @@ impl Reading {
 }
 
 impl Pictures {
+    /// Unless they are kept `in_memory`, the images go to a temporary file.
+    pub fn labelled(&self, files: &ImageFiles, in_memory: bool) -> Result<Labelled> {
+        Ok(Labelled {
+            labels: self.labels(files)?,
+            features: self.features(files, in_memory)?,
+            numbers: Vec::new(),
+            weights: None,
+            warnings: Vec::new(),
+        })
+    }
+
+    fn features(&self, files: &ImageFiles, in_memory: bool) -> Result<Features> {
+        let shape = Shape::from(self.shape);
+        if in_memory {
+            return Ok(Features::images(
+                files.read_with(self.shape, self.rendering)?,
+                shape,
+            )?);
+        }
+        let mut spool = ImageSpool::new(shape)?;
+        for chunk in files.chunks_with(self.shape, self.rendering, VALUES_AT_ONCE / shape.values())
+        {
+            spool.push(chunk?.1.view())?;
+        }
+        Ok(spool.finish())
+    }
+
+    /// Whether the images take no more than half of the memory.
+    fn fit_at_ease(&self, files: &ImageFiles) -> bool {
+        let image = Shape::from(self.shape).values() * size_of::<f32>();
+        (files.len() as u64).saturating_mul(image as u64) <= default_memory() / 2
+    }
+
     /// The folder may hold only some of the classes.
     fn labels(&self, files: &ImageFiles) -> Result<Vec<usize>> {
         if files.classes().is_empty() {

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::columns::{Columns, Values};
 use crate::error::{Error, Result};
+use crate::pixels::Pixels;
 
 /// What a model reads.
 #[derive(Clone, Debug)]
@@ -14,11 +15,11 @@ use crate::error::{Error, Result};
 pub enum Features {
     /// A table.
     Table(Columns),
-    /// Images, from [`Features::images`].
+    /// Images, from [`Features::images`] or an [`ImageSpool`](crate::ImageSpool).
     #[non_exhaustive]
     Images {
         /// A row for each image.
-        pixels: ArcArray2<f32>,
+        pixels: Pixels,
         /// How a row folds into one.
         shape: Shape,
     },
@@ -48,7 +49,7 @@ impl Features {
             return Err(genboost_boost::Error::Empty.into());
         }
         check_finite("feature", pixels.view())?;
-        let pixels = pixels.into_shared();
+        let pixels = Pixels::held(pixels);
         Ok(Self::Images { pixels, shape })
     }
 
@@ -56,7 +57,7 @@ impl Features {
     pub fn rows(&self) -> usize {
         match self {
             Self::Table(columns) => columns.rows(),
-            Self::Images { pixels, .. } => pixels.nrows(),
+            Self::Images { pixels, .. } => pixels.rows(),
         }
     }
 }
@@ -132,7 +133,7 @@ impl Dataset {
     }
 
     /// One hash of everything in it that a fit reads.
-    pub(crate) fn digest(&self) -> String {
+    pub(crate) fn digest(&self) -> Result<String> {
         let mut digest = Sha256::new();
         match &self.features {
             Features::Table(columns) => columns.iter().for_each(|(name, values)| {
@@ -158,9 +159,10 @@ impl Dataset {
             }),
             Features::Images { pixels, shape } => {
                 digest.update(format!("{}x{}", shape.height, shape.width));
-                for row in pixels.outer_iter() {
-                    digest
-                        .update(Vec::from_iter(row.iter().map(|v| v.to_le_bytes())).as_flattened());
+                for bytes in
+                    pixels.map(|image| Vec::from_iter(image.iter().map(|v| v.to_le_bytes())))
+                {
+                    digest.update(bytes?.as_flattened());
                 }
             }
         }
@@ -180,6 +182,6 @@ impl Dataset {
                     .for_each(|n| digest.update(n.to_le_bytes())),
             }
         }
-        hex::encode(digest.finalize())
+        Ok(hex::encode(digest.finalize()))
     }
 }

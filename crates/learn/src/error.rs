@@ -40,6 +40,8 @@ pub enum Error {
     NotFinite,
     #[error("this needs numbers, but the target is classes")]
     NotNumbers,
+    #[error("cannot keep the images in a temporary file, whose folder TMPDIR names: {0}")]
+    Spool(std::io::Error),
     #[error("cannot start the threads: {0}")]
     Threads(String),
     #[error("in the validation rows: {0}")]

@@ -51,6 +51,7 @@ mod model;
 mod model_file;
 mod monitor;
 mod numbers;
+mod pixels;
 mod recipe;
 mod scale;
 mod scorer;
@@ -76,6 +77,7 @@ pub use model::Model;
 pub use monitor::{Monitor, Status};
 /// The version of ndarray that this crate takes.
 pub use ndarray;
-pub use recipe::{Options, Recipe};
+pub use pixels::{ImageSpool, Pixels};
+pub use recipe::{Effort, Options, Recipe};
 pub use scale::{Expansion, Input, Scale, Scaler, Scaling};
 pub use summary::{FamilySummary, RoundScore, Summary};

@@ -174,6 +174,15 @@ pub(crate) fn constant_scores(target: &Target) -> Vec<f32> {
     sums.into_iter().map(score).collect()
 }
 
+/// The loss of those scores.
+pub(crate) fn of_constant(target: &Target) -> Result<f64> {
+    let constant = constant_scores(target);
+    let scores = Array2::from_shape_fn((target.rows(), constant.len()), |(_, output)| {
+        constant[output]
+    });
+    Ok(score(scores.view(), target)?.loss)
+}
+
 /// One row's scores in their [`dimensions`].
 pub(crate) fn reduced(task: Task, scores: Vec<f32>) -> Vec<f32> {
     match dimensions(task) < task.outputs() {

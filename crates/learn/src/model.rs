@@ -7,7 +7,7 @@ use genboost_boost::engine::Evaluator;
 use genboost_boost::{Model as Network, Score, Task, best_class};
 use genboost_cpu::CpuEngine;
 use genboost_trees::{Threads, share};
-use ndarray::{Array2, ArrayView1, ArrayViewMut2, Axis, CowArray, Ix2, Order};
+use ndarray::{Array2, ArrayView1, ArrayViewMut2, Axis, Order};
 use serde::{Deserialize, Serialize};
 
 use crate::assess::{Baseline, Misses};
@@ -26,8 +26,6 @@ use crate::training_rows::TrainedOn;
 
 /// The rows that a thread scores at a time, whose inputs stay in its cache.
 const ROWS_AT_ONCE: usize = 1024;
-/// The same for an evaluator, which shares them out itself.
-const ROWS_FOR_EVALUATOR: usize = 4096;
 /// The rows and the multiply-adds that repay starting a thread.
 const ROWS_PER_THREAD: usize = 32;
 const WORK_PER_THREAD: usize = 20_000_000;
@@ -266,7 +264,7 @@ impl Model {
             Encoded::new(&self.encoder, features)?,
             Vec::from_iter(0..features.rows()),
         );
-        let inputs = self.inputs(part, part.members[0].0, &encoded, &all);
+        let inputs = self.inputs(part, part.members[0].0, &encoded, &all)?;
         let engine = CpuEngine::new(self.threads);
         let evaluator = self.evaluator.as_deref().unwrap_or(&engine);
         Ok(network.embed_with(evaluator, inputs.view(), round.unwrap_or(own_round))?)
@@ -304,8 +302,8 @@ impl Model {
         let is_evaluated = |part: &&Part| evaluator.is_some() && part.has_networks();
         let (evaluated, shared): (Vec<_>, Vec<_>) = self.parts.iter().partition(is_evaluated);
 
-        let sums = scores.axis_chunks_iter_mut(Axis(0), ROWS_FOR_EVALUATOR);
-        for (rows, sums) in rows.chunks(ROWS_FOR_EVALUATOR).zip(sums) {
+        let size = self.encoder.rows_at_once();
+        for (rows, sums) in (rows.chunks(size)).zip(scores.axis_chunks_iter_mut(Axis(0), size)) {
             self.add_scores(&evaluated, evaluator, encoded, rows, sums)?;
         }
         let threads = self.threads_for(&shared, rows.len());
@@ -338,7 +336,7 @@ impl Model {
         mut sums: ArrayViewMut2<f32>,
     ) -> Result<()> {
         for alike in parts.chunk_by(|a, b| a.header.form == b.header.form) {
-            let mut inputs = self.inputs(alike[0], 0, encoded, rows);
+            let mut inputs = self.inputs(alike[0], 0, encoded, rows)?;
             let mut fold = 0;
             for part in alike {
                 let weight = part.header.weight / part.members.len() as f32;
@@ -346,14 +344,8 @@ impl Model {
                     // Members of one form read the same inputs, but for their folds' statistics.
                     let own = number.min(self.statistics.len().saturating_sub(1));
                     if let Some(scaler) = self.scaler(part).filter(|_| own != fold) {
-                        let mut changed = inputs.into_owned();
-                        encoded.change_statistics(
-                            scaler,
-                            &self.statistics[own],
-                            rows,
-                            &mut changed,
-                        );
-                        (inputs, fold) = (changed.into(), own);
+                        encoded.change_statistics(scaler, &self.statistics[own], rows, &mut inputs);
+                        fold = own;
                     }
                     let mut scores = scorer.scores(evaluator, inputs.view())?;
                     if let Some(warp) = part.header.warp {
@@ -370,20 +362,20 @@ impl Model {
         self.scalers.get(&part.header.form?)
     }
 
-    fn inputs<'e>(
+    fn inputs(
         &self,
         part: &Part,
         member: usize,
-        encoded: &'e Encoded,
+        encoded: &Encoded,
         rows: &[usize],
-    ) -> CowArray<'e, f32, Ix2> {
+    ) -> Result<Array2<f32>> {
         let none = Statistics::default();
         let statistics = self.statistics.get(member).or(self.statistics.last());
         let statistics = statistics.unwrap_or(&none);
         match self.scaler(part) {
             // Trees test a column at a time.
             Some(scaler) if !part.has_networks() => {
-                (encoded.scaled(scaler, statistics, rows, Order::ColumnMajor)).into()
+                Ok(encoded.scaled(scaler, statistics, rows, Order::ColumnMajor))
             }
             scaler => encoded.inputs(scaler, statistics, rows),
         }

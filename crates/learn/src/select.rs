@@ -1,7 +1,6 @@
 //! Some of the rows of a table, or some of the images.
 
 use genboost_boost::error::require;
-use ndarray::Axis;
 
 use crate::columns::{Categories, Columns, Values};
 use crate::dataset::Features;
@@ -15,7 +14,10 @@ impl Features {
         }
         let table = match self {
             Self::Images { pixels, shape } => {
-                return Self::images(pixels.select(Axis(0), rows), *shape);
+                return Ok(Self::Images {
+                    pixels: pixels.select(rows),
+                    shape: *shape,
+                });
             }
             Self::Table(table) => table,
         };

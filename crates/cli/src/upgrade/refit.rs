@@ -143,7 +143,7 @@ impl Encoder {
     pub(super) fn encode<'f>(&self, features: &'f Features) -> Result<CowArray<'f, f32, Ix2>> {
         let table = match features {
             Features::Table(table) => table,
-            Features::Images { pixels, .. } => return Ok(pixels.view().into()),
+            Features::Images { pixels, .. } => return Ok(pixels.to_array()?.into()),
             _ => return Ok(Array2::zeros((features.rows(), 1)).into()),
         };
         let (folds, mut start) = (self.folds(features)?, 0);

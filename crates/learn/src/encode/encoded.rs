@@ -4,14 +4,15 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use genboost_trees::{Bins, BinsBuilder};
-use ndarray::{ArcArray2, Array2, ArrayView2, Axis, CowArray, Ix2, Order, ShapeBuilder};
+use ndarray::{Array2, Order, ShapeBuilder};
 
 use super::bag::Bags;
 use super::encoder::{Column, Encoder, Encoding, Kind, PERIODS};
 use super::levels::Level;
 use crate::columns::Numbers;
 use crate::dataset::Features;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::pixels::Pixels;
 use crate::scale::{Expansion, Input, Nature, Scale, Scaler, Scaling};
 use crate::threads::map_columns;
 
@@ -41,7 +42,7 @@ pub(crate) struct Encoded {
     cells: Vec<Cells>,
     /// For each feature, its column and its place among that column's features.
     features: Arc<[(usize, usize)]>,
-    pixels: Option<ArcArray2<f32>>,
+    pixels: Option<Pixels>,
 }
 
 #[derive(Clone)]
@@ -106,27 +107,31 @@ impl Encoded {
         self.rows
     }
 
+    pub(crate) fn pixels(&self) -> Option<&Pixels> {
+        self.pixels.as_ref()
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
         let cells = self.cells.iter().map(|cells| match cells {
             Cells::Numbers(numbers) => numbers.bytes(),
             Cells::Levels(levels) => size_of_val(&**levels),
             Cells::Bags(bags) => bags.bytes(),
         });
-        let pixels = self.pixels.as_ref().map_or(0, |pixels| pixels.len());
-        (cells.sum::<usize>() + pixels * size_of::<f32>()) as u64
+        let pixels = self.pixels.as_ref().map_or(0, Pixels::bytes);
+        (cells.sum::<usize>() + pixels) as u64
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         Self {
             rows: rows.len(),
             cells: self.cells.iter().map(|cells| cells.select(rows)).collect(),
-            pixels: (self.pixels.as_ref()).map(|pixels| pixels.select(Axis(0), rows).into_shared()),
+            pixels: (self.pixels.as_ref()).map(|pixels| pixels.select(rows)),
             ..self.clone()
         }
     }
 
     /// Adds the rows of `other`, which has the same encoder.
-    pub(crate) fn append(&mut self, other: &Self) -> Result<()> {
+    pub(crate) fn append(&mut self, other: &Self) {
         self.rows += other.rows;
         for pair in self.cells.iter_mut().zip(&other.cells) {
             match pair {
@@ -140,13 +145,9 @@ impl Encoded {
                 _ => {}
             }
         }
-        if let Some((own, more)) = self.pixels.take().zip(other.pixels.as_ref()) {
-            let mut all = own.into_owned();
-            (all.append(Axis(0), more.view()))
-                .map_err(|error| Error::Boost(genboost_boost::Error::Engine(error.into())))?;
-            self.pixels = Some(all.into_shared());
+        if let Some((own, more)) = self.pixels.as_mut().zip(other.pixels.as_ref()) {
+            own.append(more);
         }
-        Ok(())
     }
 
     /// A copy in which the column of this name has its rows in another `order`.
@@ -188,13 +189,17 @@ impl Encoded {
     }
 
     /// Whether no two of `rows` differ.
-    pub(crate) fn are_all_alike(&self, rows: &[usize]) -> bool {
-        match &self.pixels {
-            Some(pixels) => rows
-                .iter()
-                .all(|&row| pixels.row(row) == pixels.row(rows[0])),
-            None => self.cells.is_empty(),
+    pub(crate) fn are_all_alike(&self, rows: &[usize]) -> Result<bool> {
+        let Some(pixels) = &self.pixels else {
+            return Ok(self.cells.is_empty());
+        };
+        for pair in rows.windows(2) {
+            let images = pixels.copy(pair)?;
+            if images.row(0) != images.row(1) {
+                return Ok(false);
+            }
         }
+        Ok(true)
     }
 
     /// The level of each row in a column of categories.
@@ -251,18 +256,11 @@ impl Encoded {
         scaler: Option<&Scaler>,
         statistics: &dyn StatisticsByRow,
         rows: &[usize],
-    ) -> CowArray<'_, f32, Ix2> {
+    ) -> Result<Array2<f32>> {
         match (&self.pixels, scaler) {
-            (Some(pixels), _) => match rows {
-                [first, .., last] if last - first + 1 == rows.len() => {
-                    ArrayView2::slice_move(pixels.view(), ndarray::s![*first..=*last, ..]).into()
-                }
-                _ => pixels.select(Axis(0), rows).into(),
-            },
-            (None, Some(scaler)) => self
-                .scaled(scaler, statistics, rows, Order::RowMajor)
-                .into(),
-            (None, None) => Array2::zeros((rows.len(), 0)).into(),
+            (Some(pixels), _) => pixels.copy(rows),
+            (None, Some(scaler)) => Ok(self.scaled(scaler, statistics, rows, Order::RowMajor)),
+            (None, None) => Ok(Array2::zeros((rows.len(), 0))),
         }
     }
 

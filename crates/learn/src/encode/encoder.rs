@@ -23,6 +23,7 @@ pub(super) const PERIODS: [f64; 3] = [365.2425, 7.0, 1.0];
 const STATISTICS: RangeInclusive<usize> = 8..=64;
 const STATISTIC_FEATURES: usize = 256;
 const STATISTIC_VALUES: usize = 200_000;
+const VALUES_AT_ONCE: usize = 1 << 21;
 
 /// The columns that a model reads, and the features that it makes of each. A row is encoded by
 /// its own cells alone, so it scores the same in any table.
@@ -220,6 +221,11 @@ impl Encoder {
     pub fn width(&self) -> usize {
         let widths = self.columns.iter().map(|column| self.width_of(column));
         self.image.map_or_else(|| widths.sum(), Shape::values)
+    }
+
+    /// The rows whose features are worth holding together, for an evaluator to share out.
+    pub(crate) fn rows_at_once(&self) -> usize {
+        (VALUES_AT_ONCE / self.width().max(1)).clamp(1, 4096)
     }
 
     pub(super) fn width_of(&self, column: &Column) -> usize {

@@ -18,9 +18,7 @@ impl Encoder {
     pub fn hashes(&self, features: &Features) -> Result<Vec<u64>> {
         self.check_kind(features)?;
         let table = match features {
-            Features::Images { pixels, .. } => {
-                return Ok(pixels.outer_iter().map(of_image).collect());
-            }
+            Features::Images { pixels, .. } => return pixels.map(of_image).collect(),
             Features::Table(table) => table,
         };
         let mut hashes = vec![0; table.rows()];

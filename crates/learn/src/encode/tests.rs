@@ -38,7 +38,9 @@ impl Fitted {
     fn read(&self, values: Values) -> Array2<f32> {
         let encoded = Encoded::new(&self.encoder, &table(values)).unwrap();
         let rows = Vec::from_iter(0..encoded.rows());
-        let inputs = encoded.inputs(Some(&self.scaler), &Statistics::default(), &rows);
+        let inputs = encoded
+            .inputs(Some(&self.scaler), &Statistics::default(), &rows)
+            .unwrap();
         inputs.into_owned()
     }
 

@@ -31,7 +31,7 @@ pub(super) struct Chosen {
     /// As it was validated.
     warp: Option<Warp>,
     weight: f32,
-    share: f32,
+    pub(super) share: f32,
     validation: Option<Score>,
     /// The members that are still to train on all rows.
     refits: usize,
@@ -72,9 +72,7 @@ impl Choice {
         let validated = Vec::from_iter(validated);
         let Some(rows) = validated.first().map(|(_, best)| best.rows.clone()) else {
             // Time ran out before any round was whole, so there is at most a start of the first.
-            let started = candidates
-                .first()
-                .filter(|first| pool.member(&first.family, 0).is_some());
+            let started = (candidates.iter()).find(|first| pool.member(&first.family, 0).is_some());
             let families = Vec::from_iter(started.map(|first| Chosen::alone(&first.family, 1)));
             return Ok(Self {
                 families,

@@ -1,16 +1,25 @@
 //! How far each family of a blend is grown, by its calibrated loss on the held-out rows.
 
-use super::pool::{Order, Pool, Validated};
+use std::ops::RangeInclusive;
+
+use super::pool::{Pool, Validated};
 use crate::error::Result;
-use crate::recipe::{Family, SMALL_ROWS};
+use crate::loss;
+use crate::recipe::Family;
 use crate::summary::RoundScore;
 
-/// A network goes on while a round takes at least this share off its held-out loss.
-const LEAST_PROGRESS: f64 = 0.02;
+/// A network goes on while a round takes at least this share off its held-out loss. So does one that
+/// has taken less than that off a constant's loss, if there are so many rows for each feature: a label
+/// that hides in interactions can show late.
+const LEAST_PROGRESS: f64 = 0.01;
+const ROWS_PER_FEATURE_TO_PERSIST: usize = 50;
 
-/// A family is pruned if its loss would stay this many times the least, even were its last
-/// progress repeated: in full, or by half where the table is large and a step is dear.
-const PRUNING_RATIO: f64 = 1.25;
+/// A family is pruned if its loss would stay this many times the least, even were its last progress
+/// repeated in part. Both allow more on fewer rows, where a step is cheap and a loss uncertain.
+const PRUNING_RATIO: RangeInclusive<f64> = 1.15..=2.0;
+const REPEATED: RangeInclusive<f64> = 0.5..=1.0;
+/// The rows at which they are halfway.
+const HALFWAY_ROWS: f64 = 3000.0;
 
 /// Trees grow to this many rounds in the first step, and to this many times more in each later one.
 const FIRST_TREE_ROUNDS: usize = 4;
@@ -41,19 +50,20 @@ impl Candidate {
         (self.best.as_ref()).map_or(f64::INFINITY, |best| best.score.loss)
     }
 
-    /// What the next step asks of it.
-    pub(super) fn next_order(&self, pool: &Pool) -> Order<'_> {
+    /// The rounds that its next step should bring it to.
+    pub(super) fn next_rounds(&self) -> usize {
         let rounds = match self.family.is_trees() {
             true => FIRST_TREE_ROUNDS.max(self.rounds * TREE_GROWTH),
             false => self.rounds + 1,
         };
-        pool.order(&self.family, rounds.min(self.family.rounds))
+        rounds.min(self.family.rounds)
     }
 
-    /// Takes note of what became of that order, and returns the new points of its curve.
-    pub(super) fn advance(&mut self, pool: &Pool) -> Vec<RoundScore> {
+    /// Takes note of what became of an order for so many `rounds`, and returns the new points of
+    /// its curve.
+    pub(super) fn advance(&mut self, pool: &Pool, rounds: usize) -> Vec<RoundScore> {
         let before = self.rounds;
-        self.rounds = self.next_order(pool).done_by_all(&pool.trained);
+        self.rounds = pool.order(&self.family, rounds).done_by_all(&pool.trained);
         self.growing = self.rounds < self.family.rounds && !pool.workers.has_stopped();
         let curve = pool.order(&self.family, self.rounds).curve(&pool.trained);
         curve.into_iter().skip(before).collect()
@@ -91,19 +101,27 @@ impl Candidate {
     }
 }
 
-/// Stops the families that have stalled, or are out of reach of the best. Networks that were given
-/// `fixed_rounds` go on regardless.
-pub(super) fn prune(candidates: &mut [Candidate], rows: usize, fixed_rounds: bool) {
-    let repeated = if rows > SMALL_ROWS { 0.5 } else { 1.0 };
+/// Stops the families that have stalled, or are out of reach of the best. Networks whose rounds the
+/// user gave go on regardless.
+pub(super) fn prune(candidates: &mut [Candidate], pool: &Pool, rows: usize) -> Result<()> {
+    let leniency = HALFWAY_ROWS / (HALFWAY_ROWS + rows as f64);
+    let [ratio, repeated] = [PRUNING_RATIO, REPEATED]
+        .map(|range| range.start() + leniency * (range.end() - range.start()));
     let least = candidates
         .iter()
         .map(Candidate::loss)
         .fold(f64::MAX, f64::min);
+    let constant = loss::of_constant(&pool.rows().target.select(&pool.rows().held_out()))?;
+    let persists = rows >= ROWS_PER_FEATURE_TO_PERSIST * pool.trained.encoder.width();
     for candidate in candidates {
-        let is_network = !candidate.family.is_trees();
-        let is_behind =
-            candidate.loss() * candidate.progress.powf(repeated) > PRUNING_RATIO * least;
-        let has_stalled = is_network && candidate.progress > 1.0 - LEAST_PROGRESS;
-        candidate.growing &= (fixed_rounds && is_network) || !(is_behind || has_stalled);
+        let (loss, is_network) = (candidate.loss(), !candidate.family.is_trees());
+        let is_behind = loss * candidate.progress.powf(repeated) > ratio * least;
+        let is_flat = loss > (1.0 - LEAST_PROGRESS) * constant;
+        let has_stalled =
+            is_network && candidate.progress > 1.0 - LEAST_PROGRESS && !(is_flat && persists);
+        let is_spared = candidate.rounds < candidate.family.least_rounds
+            || (is_network && pool.trained.options.rounds.is_some());
+        candidate.growing &= is_spared || !(is_behind || has_stalled);
     }
+    Ok(())
 }

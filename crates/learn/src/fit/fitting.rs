@@ -1,5 +1,6 @@
 //! A fit under way.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,7 +8,9 @@ use ndarray::{Array2, ArrayView1};
 
 use super::choice::Choice;
 use super::early_stopping::{Candidate, prune};
+use super::mirror::favours_flips;
 use super::pool::Pool;
+use super::timetable;
 use crate::assess::{Baseline, Misses};
 use crate::checkpoint::Checkpoint;
 use crate::encode::Encoder;
@@ -15,7 +18,7 @@ use crate::error::Result;
 use crate::loss::{self, Loss};
 use crate::model::{Header, Model, Part};
 use crate::monitor::Monitor;
-use crate::recipe::Family;
+use crate::recipe::{Family, Learner};
 use crate::split;
 use crate::summary::RoundScore;
 use crate::training_rows::{TrainedOn, TrainingRows};
@@ -43,6 +46,8 @@ pub struct Fitting {
     /// Made once no family grows.
     choice: Option<Choice>,
     is_refitted: bool,
+    /// Whether a family was stopped for want of time.
+    has_given_up: bool,
     curve: Vec<RoundScore>,
     facts: Facts,
 }
@@ -76,6 +81,7 @@ impl Fitting {
             is_blend,
             choice: None,
             is_refitted: false,
+            has_given_up: false,
             curve: Vec::new(),
             facts,
         }
@@ -115,26 +121,44 @@ impl Fitting {
         let Self {
             pool, candidates, ..
         } = self;
-        let growing = candidates.iter().filter(|candidate| candidate.growing);
-        pool.grow(
-            &Vec::from_iter(growing.map(|candidate| candidate.next_order(pool))),
-            monitor,
-        )?;
-        for candidate in candidates.iter_mut().filter(|candidate| candidate.growing) {
-            let points = candidate.advance(pool);
+        let step = match self.is_blend {
+            true => timetable::next_step(candidates, pool),
+            false => vec![(0, candidates[0].next_rounds())],
+        };
+        if step.is_empty() {
+            candidates
+                .iter_mut()
+                .for_each(|candidate| candidate.growing = false);
+            self.has_given_up = true;
+        }
+        let order =
+            |&(place, rounds): &(usize, usize)| pool.order(&candidates[place].family, rounds);
+        pool.grow(&Vec::from_iter(step.iter().map(order)), monitor)?;
+        // The model must not depend on the order in which the time limit had them trained.
+        for (place, rounds) in BTreeMap::from_iter(step) {
+            let candidate = &mut candidates[place];
+            let points = candidate.advance(pool, rounds);
             if self.is_blend {
                 self.curve.extend(points);
                 candidate.validate(pool)?;
             }
         }
         if self.is_blend {
-            prune(
-                candidates,
-                self.facts.fitted.len(),
-                pool.trained.options.rounds.is_some(),
-            );
+            prune(candidates, pool, self.facts.fitted.len())?;
             let stopped = candidates.iter().filter(|candidate| !candidate.growing);
             stopped.for_each(|candidate| pool.retire(&candidate.family));
+        } else if let [
+            Candidate {
+                family, rounds: 1, ..
+            },
+        ] = &mut candidates[..]
+            && matches!(&family.learner, Learner::Network(settings) if settings.shift > 0)
+            && !pool.workers.has_stopped()
+            && favours_flips(family, pool)?
+            && let Learner::Network(settings) = &mut family.learner
+        {
+            settings.flip = true;
+            pool.retire(family);
         }
         Ok(())
     }
@@ -156,6 +180,9 @@ impl Fitting {
     fn refit(&mut self, monitor: &mut dyn Monitor) -> Result<()> {
         let choice = self.choose()?;
         let families = &self.choice.insert(choice).families;
+        // Time may run out, so the weightiest go first.
+        let mut families = Vec::from_iter(families);
+        families.sort_by(|a, b| b.share.total_cmp(&a.share));
         let orders = Vec::from_iter(families.iter().map(|chosen| chosen.refit(&self.pool)));
         self.pool.grow(&orders, monitor)?;
         let finished = orders
@@ -201,7 +228,7 @@ impl Fitting {
                 validation: None,
                 baseline: None,
                 misses: Vec::new(),
-                cut_short: !self.is_refitted || pool.workers.has_stopped(),
+                cut_short: !self.is_refitted || self.has_given_up || pool.workers.has_stopped(),
                 curve: self.curve.clone(),
             },
             encoder: trained.encoder.clone(),

@@ -7,11 +7,13 @@ mod early_stopping;
 mod estimator;
 mod fitting;
 mod forest_trainer;
+mod mirror;
 mod pool;
 mod precision;
 mod resources;
 mod rows;
 mod start;
+mod timetable;
 mod trainer;
 mod workers;
 

@@ -30,6 +30,8 @@ pub(super) struct Pool {
     pub(super) workers: Workers,
     pub(super) trained: Checkpoint,
     paused: BTreeMap<Key, Trainer>,
+    /// For each family, the seconds that its training took, and those that the recipe expected.
+    paces: BTreeMap<&'static str, (f64, f64)>,
 }
 
 /// The order to bring some of a family's members up to so many `rounds`.
@@ -112,6 +114,7 @@ impl Pool {
             },
             trained,
             paused: BTreeMap::new(),
+            paces: BTreeMap::new(),
         }
     }
 
@@ -133,6 +136,27 @@ impl Pool {
         self.trained.members.get(&Key::new(family.name, number))
     }
 
+    /// About how long an order will take, by the pace of its family so far.
+    pub(super) fn seconds_for(&self, order: &Order) -> f64 {
+        let undone = |member| {
+            order
+                .family
+                .seconds_for(order.done_by(member)..order.rounds)
+        };
+        let pace = match self.paces.get(order.family.name) {
+            Some((taken, expected)) => taken / expected.max(f64::MIN_POSITIVE),
+            None => {
+                1.0 / self
+                    .workers
+                    .resources
+                    .threads
+                    .min(order.members.len())
+                    .max(1) as f64
+            }
+        };
+        pace * order.members_in(&self.trained).map(undone).sum::<f64>()
+    }
+
     /// Frees the states of a family that will grow no further.
     pub(super) fn retire(&mut self, family: &Family) {
         self.paused.retain(|key, _| key.family != family.name);
@@ -145,7 +169,8 @@ impl Pool {
             for (number, so_far) in order.members.clone().zip(order.members_in(&self.trained)) {
                 if order.done_by(so_far) < rounds {
                     let name: u64 = family.name.bytes().map(u64::from).sum();
-                    owners.push((order, Key::new(family.name, number)));
+                    let expected = family.seconds_for(order.done_by(so_far)..rounds);
+                    owners.push((order, Key::new(family.name, number), expected));
                     assignments.push(Assignment {
                         family,
                         number,
@@ -163,13 +188,14 @@ impl Pool {
             workers,
             trained,
             paused,
+            paces,
         } = self;
         if assignments.is_empty() || (workers.has_stopped() && !trained.members.is_empty()) {
             return Ok(());
         }
         let mut shares = vec![0.0; assignments.len()];
         workers.run(assignments, |index, event| {
-            let (order, key) = &owners[index];
+            let (order, key, expected) = &owners[index];
             match event {
                 Event::Progress(round, share) => {
                     shares[index] = share;
@@ -181,6 +207,10 @@ impl Pool {
                     if monitor.progress(&status).is_break() {
                         workers.stop();
                     }
+                }
+                Event::Spent(seconds) => {
+                    let pace = paces.entry(order.family.name).or_default();
+                    *pace = (pace.0 + seconds, pace.1 + expected);
                 }
                 Event::Paused(trainer) => drop(paused.insert(key.clone(), *trainer)),
                 Event::Grown(member) => {
@@ -232,9 +262,16 @@ impl Pool {
                 }
                 _ => {
                     let member = self.trained.members.get(&key).ok_or(Error::Empty)?;
-                    let inputs = rows.inputs(family, number, &held_out);
                     let scorer = Scorer::new(member.clone(), rounds);
-                    scorer.scores(Some(&*resources.engine), inputs.view())?
+                    let mut part = Array2::zeros((held_out.len(), scores.ncols()));
+                    let size = rows.encoded.encoder().rows_at_once();
+                    for (some, mut own) in
+                        (held_out.chunks(size)).zip(part.axis_chunks_iter_mut(Axis(0), size))
+                    {
+                        let inputs = rows.inputs(family, number, some)?;
+                        own.assign(&scorer.scores(Some(&*resources.engine), inputs.view())?);
+                    }
+                    part
                 }
             };
             (scores.append(Axis(0), part.view())).map_err(|error| Error::Engine(error.into()))?;

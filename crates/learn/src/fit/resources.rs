@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use genboost_boost::{Booster, Engine, Error, Memory, Shape};
+use genboost_boost::{Booster, Engine, Error, Memory, Settings, Shape};
 use genboost_trees::Bins;
 
 use super::estimator::Estimator;
@@ -101,6 +101,11 @@ impl Resources {
         })
     }
 
+    /// `None` without a time limit.
+    pub(super) fn seconds_left(&self) -> Option<f64> {
+        Some((self.deadline?.saturating_duration_since(Instant::now())).as_secs_f64())
+    }
+
     /// How many members of these families to train at once, and what each may use.
     pub(super) fn share<'f>(
         &self,
@@ -126,6 +131,12 @@ impl Resources {
     }
 }
 
+/// Whether a network reads its images a window at a time. Shifted ones have no features to keep,
+/// so a copy of them would only take memory.
+pub(super) fn streams(settings: &Settings, are_spooled: bool) -> bool {
+    are_spooled || settings.shift > 0
+}
+
 fn need(family: &Family, size: &Size, engine: &Arc<dyn Engine>) -> Result<Memory> {
     let Learner::Network(settings) = &family.learner else {
         return Err(Error::Unsupported("trees").into());
@@ -135,5 +146,9 @@ fn need(family: &Family, size: &Size, engine: &Arc<dyn Engine>) -> Result<Memory
         .map_or(size.features, |form| form.most_inputs(size.features));
     let input = size.image.unwrap_or(Shape::flat(inputs.max(1)));
     let booster = Booster::new(settings.clone(), engine.clone())?;
-    Ok(booster.memory(size.rows + size.given_rows, input, size.task.outputs())?)
+    let (rows, outputs) = (size.rows + size.given_rows, size.task.outputs());
+    Ok(match streams(settings, size.is_spooled) {
+        true => booster.streamed_memory(rows, input, outputs)?,
+        false => booster.memory(rows, input, outputs)?,
+    })
 }

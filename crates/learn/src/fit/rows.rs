@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use genboost_boost::Target;
 use genboost_trees::Bins;
-use ndarray::{CowArray, Ix2};
+use ndarray::Array2;
 
 use crate::encode::{CrossFit, Encoded};
+use crate::error::Result;
 use crate::numbers::Warp;
 use crate::recipe::{Family, Form};
 use crate::scale::Scaler;
@@ -58,7 +59,7 @@ impl Rows {
         family: &Family,
         member: usize,
         rows: &[usize],
-    ) -> CowArray<'_, f32, Ix2> {
+    ) -> Result<Array2<f32>> {
         let scaler = family.form.and_then(|form| self.scalers.get(&form));
         (self.encoded).inputs(
             scaler,

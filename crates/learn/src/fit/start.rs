@@ -22,11 +22,15 @@ use crate::error::{Error, Result};
 use crate::loss::{self, Loss};
 use crate::model::Model;
 use crate::numbers::{Warp, pull_in_outliers};
+use crate::pixels::Pixels;
 use crate::recipe::{self, Family, Form, Recipe, Size};
 use crate::split::{self, Fold};
 use crate::threads::{map_columns, with_threads};
 use crate::training_rows::{Repeats, TrainingRows};
 use crate::words::list;
+
+/// Its place in the file.
+const BYTES_PER_SPOOLED_IMAGE: u64 = size_of::<(usize, usize)>() as u64;
 
 impl Estimator {
     /// Takes every step of the fit.
@@ -36,9 +40,16 @@ impl Estimator {
         fitting.finish()
     }
 
-    /// Refuses so many images, and `given` ones to validate, if their fit would be refused for its
-    /// memory. They need not have been read.
-    pub fn check_images(&self, rows: usize, given: usize, shape: Shape, task: Task) -> Result<()> {
+    /// Tells whether so many images, and `given` ones to validate, leave their fit enough memory.
+    /// If not, they belong in an [`ImageSpool`](crate::ImageSpool). It refuses a fit that would be
+    /// refused even then. They need not have been read.
+    pub fn check_images(
+        &self,
+        rows: usize,
+        given: usize,
+        shape: Shape,
+        task: Task,
+    ) -> Result<bool> {
         self.check()?;
         task.check()?;
         let all = rows.saturating_add(given);
@@ -55,11 +66,16 @@ impl Estimator {
             features: shape.values(),
             task,
             image: Some(shape),
+            is_spooled: true,
         };
-        let bytes = (all as u64)
-            .saturating_mul(shape.values() as u64)
-            .saturating_mul(4);
-        Resources::new(self, &size, bytes, 0).map(drop)
+        let places = all as u64 * BYTES_PER_SPOOLED_IMAGE;
+        Resources::new(self, &size, places, 0)?;
+        let pixels = (all as u64 * shape.values() as u64).saturating_mul(size_of::<f32>() as u64);
+        let held = Size {
+            is_spooled: false,
+            ..size
+        };
+        Ok(Resources::new(self, &held, pixels.saturating_add(places), 0).is_ok())
     }
 
     /// Splits and encodes the rows, and leaves the steps to the caller.
@@ -90,7 +106,7 @@ impl Estimator {
         let mut hashes = checkpoint.encoder.fingerprints(&dataset)?;
         let (were_kept, is_constant) = (
             Repeats::were_kept(&hashes),
-            encoded.are_all_alike(&in_dataset),
+            encoded.are_all_alike(&in_dataset)?,
         );
         if is_constant && size.image.is_none() {
             let answer = match size.task {
@@ -120,7 +136,7 @@ impl Estimator {
                 (numbers.append(Axis(0), given.numbers.view()))
                     .map_err(|error| genboost_boost::Error::Engine(error.into()))?;
                 given.check_names(&names)?;
-                encoded.append(&Encoded::new(&checkpoint.encoder, &given.features)?)?;
+                encoded.append(&Encoded::new(&checkpoint.encoder, &given.features)?);
                 // These rows chose the rounds, so they cannot certify the model either.
                 hashes.extend(checkpoint.encoder.fingerprints(&given)?);
                 let unknown = UnknownCategories::of(&checkpoint.encoder, &given.features)?;
@@ -148,6 +164,7 @@ impl Estimator {
         let warped = warp.map(|warp| warp.apply(&target)).transpose()?;
 
         size.features = checkpoint.encoder.width();
+        size.is_spooled = encoded.pixels().is_some_and(Pixels::are_spooled);
         let sets_of_bins = if checkpoint.encoder.has_statistics() {
             folds.len() + 1
         } else {
@@ -243,6 +260,7 @@ impl Estimator {
                 Features::Images { shape, .. } => Some(*shape),
                 Features::Table(_) => None,
             },
+            is_spooled: false,
         };
         let (count, share) = recipe::validation_folds(&size, &self.options);
         let draw = |count, share| split::folds(strata, count, share, self.options.seed);
@@ -276,14 +294,14 @@ impl Estimator {
         // A digest can only be taken in order, so the other threads fit meanwhile.
         let (digest, (encoder, rare)) = rayon::join(|| dataset.digest(), fit);
         let origin = Origin::Digests {
-            rows: digest,
+            rows: digest?,
             validation: match &self.validation {
                 Validation::Auto if self.options.recipe == Recipe::Paper => {
                     recipe::PAPER_SHARE.to_string()
                 }
                 Validation::Auto => "auto".to_owned(),
                 Validation::Share(share) => share.to_string(),
-                Validation::Rows(given) => given.digest(),
+                Validation::Rows(given) => given.digest()?,
             },
         };
         if let Some(earlier) = self.resume.take() {
@@ -344,7 +362,7 @@ impl Estimator {
                     recipe::tree_bins(size),
                 )?);
             }
-            families.extend(recipe::forest_families(size, &rows.bins[0]));
+            families.extend(recipe::forest_families(size, &self.options, &rows.bins[0]));
         }
         Ok(())
     }

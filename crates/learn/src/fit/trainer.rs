@@ -4,11 +4,13 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use genboost_boost::{Booster, Boosting, Error, Examples, Observer, Progress, Settings, Training};
+use genboost_boost::{
+    Booster, Boosting, Error, Examples, Observer, Progress, Settings, Streamed, Training,
+};
 use genboost_trees::Threads;
 
 use super::forest_trainer::ForestTrainer;
-use super::resources::{Allowance, Resources};
+use super::resources::{Allowance, Resources, streams};
 use super::rows::Rows;
 use crate::error::Result;
 use crate::member::Member;
@@ -38,6 +40,8 @@ pub(super) enum Event {
     /// The round in training, and the share of the assignment that is done.
     Progress(usize, f64),
     Grown(Arc<Member>),
+    /// The seconds that the assignment took, times its share of the threads.
+    Spent(f64),
     /// The assignment is done, and a later one can go on from here.
     Paused(Box<Trainer>),
 }
@@ -112,21 +116,38 @@ impl Assignment<'_> {
             return ForestTrainer::new(forest, columns, bins, target, fold, self.seed)
                 .map(Trainer::Trees);
         };
-        let part = |some: &[usize]| {
-            (
-                rows.inputs(self.family, self.number, some),
-                target.select(some),
-            )
-        };
-        let (train, held_out) = (part(&fold.train), part(&fold.held_out));
-        let examples = |inputs, target| match rows.encoded.encoder().image() {
-            Some(shape) => Examples::of(inputs, target)?.images(shape),
-            None => Examples::of(inputs, target),
-        };
-        let mut training = Training::new(examples(train.0.view(), &train.1)?).memory(memory);
-        if !fold.held_out.is_empty() {
-            training = training.validation(examples(held_out.0.view(), &held_out.1)?);
+        let (image, validates) = (rows.encoded.encoder().image(), !fold.held_out.is_empty());
+        let (train, held_out);
+        let mut training = match rows.encoded.pixels().zip(image) {
+            Some((pixels, shape)) if streams(settings, pixels.are_spooled()) => {
+                let part =
+                    |some| Streamed::new(Arc::new(pixels.select(some)), shape, target.select(some));
+                let training = Training::streamed(part(&fold.train)?);
+                match validates {
+                    true => training.streamed_validation(part(&fold.held_out)?),
+                    false => training,
+                }
+            }
+            _ => {
+                let part = |some| -> Result<_> {
+                    Ok((
+                        rows.inputs(self.family, self.number, some)?,
+                        target.select(some),
+                    ))
+                };
+                (train, held_out) = (part(&fold.train)?, part(&fold.held_out)?);
+                let examples = |inputs, target| match image {
+                    Some(shape) => Examples::of(inputs, target)?.images(shape),
+                    None => Examples::of(inputs, target),
+                };
+                let training = Training::new(examples(train.0.view(), &train.1)?);
+                match validates {
+                    true => training.validation(examples(held_out.0.view(), &held_out.1)?),
+                    false => training,
+                }
+            }
         }
+        .memory(memory);
         if let Some(network) = so_far.and_then(Member::network) {
             training = training.resume(network.clone());
         }

@@ -73,10 +73,13 @@ impl Workers {
                         _ => ControlFlow::Break(()),
                     }
                 };
+                let start = Instant::now();
                 if let Err(error) = assignment.run(&self.rows, &self.resources, allowance, &report)
                 {
                     failure.get_or_init(|| error);
                 }
+                let seconds = start.elapsed().as_secs_f64() / threads as f64;
+                let _ = sender.send((index, Event::Spent(seconds)));
             }
         };
         thread::scope(|scope| {

@@ -2,30 +2,45 @@
 
 use genboost_boost::{Loss, Settings};
 
-use super::family::{Family, Form};
-use super::images;
-use super::networks::{self, WIDE};
-use super::options::{Options, Recipe};
-use super::size::{COSTLY, FOLDS, SMALL_ROWS, Size};
+use super::family::{Family, Form, MOST_RAMPED_INPUTS};
+use super::options::{Effort, Options, Recipe};
+use super::size::Size;
+use super::{images, networks};
 
 /// The share that validates the paper's recipe, as in the paper.
 pub(crate) const PAPER_SHARE: f64 = 0.2;
 
-/// A table too large to cross-validate has two validated members a family, each of which holds
-/// out this many rows, or a twenty-fifth if that is more.
-const HELD_OUT_ROWS: f64 = 1500.0;
+/// By effort, the members that a family has at most, and the rows that they hold out together.
+const MEMBERS: [usize; 3] = [3, 6, 12];
+const HELD_OUT_ROWS: [f64; 3] = [1000.0, 4000.0, 12_000.0];
+/// The rows that one of them holds out, as far as these shares allow.
+const FOLD_ROWS: f64 = 1500.0;
+const LEAST_SHARE: f64 = 0.03;
+const MOST_SHARE: [f64; 3] = [1.0 / 5.0, 1.0 / 6.0, 1.0 / 12.0];
+
+/// By effort, about the seconds for a family's members on all rows. It has one in any case.
+const REFIT_SECONDS: [f64; 3] = [0.5, 120.0, 1200.0];
 
 /// A leaf has a value for every output, so with more than this there are no trees.
 const MAX_TREE_OUTPUTS: usize = 128;
 
 /// The number of folds that the recipe wants, and the share of the rows that each holds out.
 pub(crate) fn validation_folds(size: &Size, options: &Options) -> (usize, f64) {
-    let (rows, share) = (size.rows as f64, 1.0 / FOLDS as f64);
+    let (rows, effort) = (size.rows as f64, options.effort);
     match options.recipe {
         Recipe::Paper => (1, PAPER_SHARE),
         Recipe::Tuned if size.image.is_some() => (1, images::held_out_share(size)),
-        Recipe::Tuned if size.rows <= SMALL_ROWS && size.given_rows == 0 => (FOLDS, share),
-        Recipe::Tuned => (2, (HELD_OUT_ROWS / rows).clamp(0.04, share)),
+        Recipe::Tuned => {
+            let share = (FOLD_ROWS / rows).clamp(LEAST_SHARE, effort.pick(MOST_SHARE));
+            let folds = (effort.pick(HELD_OUT_ROWS) / (share * rows)).round() as usize;
+            // Given rows judge every member alike, so few need to be judged.
+            let most = if size.given_rows > 0 {
+                2
+            } else {
+                effort.pick(MEMBERS)
+            };
+            (folds.clamp(1, most), share)
+        }
     }
 }
 
@@ -35,51 +50,76 @@ pub(crate) fn is_blend(size: &Size, options: &Options) -> bool {
 }
 
 pub(crate) fn has_forests(size: &Size, options: &Options) -> bool {
-    let is_free = options.method.is_none() && options.update.is_none();
-    is_blend(size, options) && is_free && size.task.outputs() <= MAX_TREE_OUTPUTS
+    is_blend(size, options) && options.is_free() && size.task.outputs() <= MAX_TREE_OUTPUTS
 }
 
 /// The main network first.
 pub(crate) fn network_families(size: &Size, options: &Options) -> Vec<Family> {
-    let family = |name, form, settings, refits| {
-        Family::network(name, form, options.overriding(settings), refits)
-    };
-    let for_table = |name, form, settings: Settings| {
-        // A wide network costs twice as much.
-        let is_wide = settings.width == WIDE || settings.widths.contains(&WIDE);
-        let refits = size.refits() / if is_wide { 2 } else { 1 };
-        family(name, Some(form), settings, refits)
-    };
+    let family =
+        |name, form, settings| Family::network(name, form, options.overriding(settings), size);
     let paper = |settings| Settings {
         loss: size.loss(),
         // The features grow with each round, and a loss of unbounded slope then diverges.
         normalize: size.loss() == Loss::Squared,
         ..settings
     };
-    match (options.recipe, size.image) {
-        (Recipe::Paper, None) => vec![family(
-            "network",
-            Some(Form::Quartiles),
-            paper(Settings::default()),
-            0,
-        )],
-        (Recipe::Paper, Some(_)) => vec![family("network", None, paper(images::paper()), 0)],
+    vec![match (options.recipe, size.image) {
+        (Recipe::Paper, None) => {
+            family("network", Some(Form::Quartiles), paper(Settings::default()))
+        }
+        (Recipe::Paper, Some(_)) => family("network", None, paper(images::paper())),
         (Recipe::Tuned, Some(image)) => {
             // One more network trains on all rows, once the held-out ones have chosen the rounds.
-            let refits = usize::from(size.is_validated() && size.given_rows == 0);
-            vec![family(
-                "network",
-                None,
-                images::tuned(size, image, options),
-                refits,
-            )]
+            let holds_out = size.is_validated() && size.given_rows == 0;
+            Family {
+                refits: usize::from(holds_out && options.effort != Effort::Fast),
+                ..family("network", None, images::tuned(size, image, options))
+            }
         }
-        (Recipe::Tuned, None) => {
-            let main = for_table("network", Form::Robust, networks::main(size, options));
-            let is_cheap = size.is_validated() && size.rows as f64 * size.features as f64 <= COSTLY;
-            let small =
-                is_cheap.then(|| for_table("small network", Form::Ramps, networks::small(size)));
-            [main].into_iter().chain(small).collect()
-        }
+        (Recipe::Tuned, None) if !size.is_validated() => family(
+            "network",
+            Some(Form::Robust),
+            networks::unjudged(size, options),
+        ),
+        (Recipe::Tuned, None) => return blended_networks(size, options),
+    }]
+}
+
+fn blended_networks(size: &Size, options: &Options) -> Vec<Family> {
+    let family = |name, form, settings: fn(&Size, &Options) -> Settings| {
+        let settings = options.overriding(settings(size, options));
+        with_refits(
+            Family::network(name, Some(form), settings, size),
+            size,
+            options,
+        )
+    };
+    let mut families = vec![family("network", Form::Robust, networks::main)];
+    if options.effort == Effort::Fast {
+        return families;
+    }
+    families.push(family("deep network", Form::Robust, networks::deep));
+    if size.features < MOST_RAMPED_INPUTS {
+        families.push(family("whitened network", Form::Ramps, networks::whitened));
+    }
+    if options.is_free() {
+        families.push(family(
+            "reweighted network",
+            Form::Linear,
+            networks::reweighted,
+        ));
+    }
+    families
+}
+
+/// Gives a family the members that its folds leave, as far as they are affordable. With as many
+/// folds as members, every row has been trained on already.
+pub(super) fn with_refits(family: Family, size: &Size, options: &Options) -> Family {
+    let seconds = family.seconds_for(0..family.rounds);
+    let affordable = (options.effort.pick(REFIT_SECONDS) / seconds).ceil() as usize;
+    let left = options.effort.pick(MEMBERS).saturating_sub(size.folds);
+    Family {
+        refits: left.min(affordable.max(1)),
+        ..family
     }
 }

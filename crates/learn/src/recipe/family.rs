@@ -1,16 +1,20 @@
 //! A family: one way of boosting, whose members differ only in their rows and seeds.
 
+use std::ops::Range;
+
 use genboost_boost::{Method, Settings};
 use serde::{Deserialize, Serialize};
 
+use super::cost;
+use super::size::Size;
 use crate::encode::Encoded;
 use crate::error::Result;
 use crate::forest::{ForestSettings, TREES_PER_ROUND};
 use crate::scale::{Input, Scale, Scaler, Scaling};
 
-/// A column's piecewise-linear bins, and the most inputs that all columns' bins may add.
-const RAMPS: usize = 8;
-const MAX_RAMPS: usize = 512;
+/// The most piecewise-linear bins of a column, and the most inputs that they may bring a table to.
+const RAMPS: usize = 20;
+pub(super) const MOST_RAMPED_INPUTS: usize = 512;
 const FAR_CLIP: f64 = 24.0;
 
 #[derive(Clone, Debug)]
@@ -25,6 +29,10 @@ pub(crate) struct Family {
     pub(crate) rounds: usize,
     /// The members that train on all rows, if the family carries the whole blend.
     pub(crate) refits: usize,
+    /// The rounds before it may be judged to be out of the race.
+    pub(crate) least_rounds: usize,
+    /// About the seconds of a member's rounds. The last goes on for any further ones.
+    pub(crate) seconds: Vec<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,7 +50,7 @@ pub(crate) enum Form {
     Quartiles,
     /// [`Scaling::Robust`].
     Robust,
-    /// The same with piecewise-linear bins, unless they are too many.
+    /// The same with piecewise-linear bins, which are fewer for more columns.
     Ramps,
     /// [`Self::Robust`] with a clip so far out that sums of columns keep their meaning.
     Linear,
@@ -55,17 +63,29 @@ impl Family {
         name: &'static str,
         form: Option<Form>,
         settings: Settings,
-        refits: usize,
+        size: &Size,
     ) -> Self {
+        let inputs = form.map_or(size.features, |form| form.most_inputs(size.features));
         let is_greedy = settings.method != Method::EndToEnd;
         Self {
             name,
             form,
             warps: false,
             rounds: if is_greedy { settings.rounds } else { 1 },
+            refits: 0,
+            // Its first round reads the input as any network does.
+            least_rounds: 1 + usize::from(settings.method == Method::Reweighted),
+            seconds: cost::of_network(&settings, inputs, size),
             learner: Learner::Network(settings),
-            refits,
         }
+    }
+
+    /// About the seconds that a member takes for these `rounds`, counted from 0.
+    pub(crate) fn seconds_for(&self, rounds: Range<usize>) -> f64 {
+        let (listed, last) = (self.seconds.len(), self.seconds.last().unwrap_or(&0.0));
+        let further = rounds.end.saturating_sub(rounds.start.max(listed));
+        let own = self.seconds.iter().take(rounds.end).skip(rounds.start);
+        own.sum::<f64>() + further as f64 * last
     }
 
     pub(crate) fn is_trees(&self) -> bool {
@@ -87,10 +107,14 @@ impl Form {
         match self {
             Self::Quartiles => encoded.fit_scaler(Scaling::Quartiles, rows),
             Self::Robust => robust(0),
-            Self::Ramps => match robust(RAMPS)? {
-                scaler if scaler.width() <= self.most_inputs(scaler.features()) => Ok(scaler),
-                _ => robust(0),
-            },
+            Self::Ramps => {
+                let finest = robust(RAMPS)?;
+                let (features, width) = (finest.features(), finest.width());
+                if width <= self.most_inputs(features) {
+                    return Ok(finest);
+                }
+                robust((self.most_inputs(features) - features) / (finest.inputs().len() - features))
+            }
             Self::Linear | Self::Unclipped => {
                 let (clipped, clip) = (robust(0)?, (self == Self::Linear).then_some(FAR_CLIP));
                 let widened = |input: &Input| {
@@ -113,7 +137,10 @@ impl Form {
     /// The most inputs that it makes of so many features.
     pub(crate) fn most_inputs(self, features: usize) -> usize {
         match self {
-            Self::Ramps => features + MAX_RAMPS.min(features * RAMPS),
+            Self::Ramps => features
+                .saturating_mul(1 + RAMPS)
+                .min(MOST_RAMPED_INPUTS)
+                .max(features),
             _ => features,
         }
     }

@@ -2,9 +2,21 @@
 
 use genboost_trees::{Bins, Grower};
 
+use super::cost;
+use super::families::with_refits;
 use super::family::{Family, Form, Learner};
-use super::size::{COSTLY, SMALL_ROWS, Size};
-use crate::forest::ForestSettings;
+use super::options::{Effort, Options};
+use super::size::Size;
+use crate::forest::{ForestSettings, TREES_PER_ROUND};
+
+/// By effort, the step of a tree where trees are cheap, and the largest step where they are dear.
+const STEP: [f64; 3] = [0.14, 0.05, 0.025];
+const LARGEST_STEP: [f64; 3] = [0.3, 0.2, 0.1];
+/// From so many operations in a pass over the rows on, the step grows and the rows are sampled.
+const CHEAP_OPERATIONS: f64 = 1e5;
+/// The trees, each counted by its step, at most in all and without a new low in the held-out loss.
+const MOST_STEPS: f64 = 75.0;
+const PATIENCE_STEPS: f64 = 2.5;
 
 /// The most bins that trees cut a feature into.
 pub(crate) fn tree_bins(size: &Size) -> usize {
@@ -12,53 +24,65 @@ pub(crate) fn tree_bins(size: &Size) -> usize {
     (size.rows / 8).min(16_384 / size.features).clamp(32, most)
 }
 
-/// Shallow and deep trees, or one cheaper family where the `bins` make trees costly.
-pub(crate) fn forest_families(size: &Size, bins: &Bins) -> Vec<Family> {
-    let (rows, small) = (size.rows, size.rows <= SMALL_ROWS);
-    let family = |name, grower, row_share, patience, rounds| Family {
-        name,
-        form: Some(Form::Unclipped),
-        warps: false,
-        learner: Learner::Trees(ForestSettings {
+/// Deep and shallow trees, or for little effort one family between them. The shallow ones learn a
+/// skewed number on a warped scale.
+pub(crate) fn forest_families(size: &Size, options: &Options, bins: &Bins) -> Vec<Family> {
+    let effort = options.effort;
+    let lanes = Grower::default().lanes(size.dimensions()).div_ceil(2);
+    let operations = bins.entries_per_row() * lanes as f64 + 4.0 * size.task.outputs() as f64;
+    let load = (size.rows as f64 * operations / CHEAP_OPERATIONS).max(1.0);
+    let step = (effort.pick(STEP) * load.powf(0.25)).min(effort.pick(LARGEST_STEP));
+    let rounds_of = |steps: f64| (steps / step / TREES_PER_ROUND as f64).round() as usize;
+    let family = |name, warps, grower| {
+        let settings = ForestSettings {
             grower,
-            row_share,
-            patience,
-        }),
-        rounds,
-        refits: size.refits(),
+            row_share: load.powf(-0.1).max(0.5),
+            patience: rounds_of(PATIENCE_STEPS).max(2),
+        };
+        let family = Family {
+            name,
+            form: Some(Form::Unclipped),
+            warps,
+            rounds: rounds_of(MOST_STEPS),
+            refits: 0,
+            least_rounds: 1,
+            seconds: vec![cost::of_trees(&settings, operations, size)],
+            learner: Learner::Trees(settings),
+        };
+        with_refits(family, size, options)
     };
-    let shallow = Grower {
-        depth: 4,
-        step: if small { 0.1 } else { 0.15 },
+    let depth = |less: f64| ((size.rows as f64).log2() - less).round().clamp(4.0, 16.0) as usize;
+    let deep = Grower {
+        depth: depth(2.0),
+        step: step as f32,
         largest_value: 1.0,
-        ridge: if small { 3.0 } else { 1.0 },
-        least_rows_to_split: (rows / 4).clamp(2, 10),
-        column_share: 0.3,
-        cuts_tried: if small { 8 } else { 64 },
+        ridge: 3.0,
+        least_rows_to_split: ((6.0 * load.powf(0.35)) as usize).min(size.rows / 4).max(2),
+        // A number needs more of the columns at each split than classes do.
+        column_share: if size.has_classes() { 0.2 } else { 0.4 },
+        cuts_tried: 8,
         ..Grower::default()
     };
-    let lanes = shallow.lanes(size.dimensions()).div_ceil(2);
-    let row_cost = bins.entries_per_row() * lanes as f64 + 4.0 * size.task.outputs() as f64;
-    if rows as f64 * row_cost > COSTLY {
-        let subsampled = Grower {
-            depth: (rows.ilog2() as usize).saturating_sub(8).clamp(6, 14),
-            step: 0.2,
-            least_rows_to_split: 50,
-            cuts_tried: 16,
-            ..shallow
-        };
-        return vec![family("trees", subsampled, 0.5, 2, 36)];
-    }
-    let deep = Grower {
-        depth: (rows.ilog2() as usize).saturating_sub(3).clamp(8, 14),
-        step: if small { 0.07 } else { 0.1 },
-        ridge: if small { 1.0 } else { 2.0 },
-        least_rows_to_split: if small { 6 } else { 20 },
-        cuts_tried: if small { 3 } else { 6 },
-        ..shallow.clone()
+    let shallow = Grower {
+        depth: depth(8.0),
+        ridge: 5.0,
+        least_rows_to_split: 2,
+        column_share: if size.has_classes() { 0.25 } else { 0.7 },
+        cuts_tried: if size.has_classes() { 16 } else { 2 },
+        ..deep.clone()
     };
-    vec![
-        family("deep trees", deep, 0.8, 3, 60),
-        family("trees", shallow, if small { 0.6 } else { 0.8 }, 4, 100),
-    ]
+    match effort {
+        Effort::Fast => vec![family(
+            "trees",
+            false,
+            Grower {
+                depth: depth(5.5),
+                ..deep
+            },
+        )],
+        _ => vec![
+            family("deep trees", false, deep),
+            family("trees", true, shallow),
+        ],
+    }
 }

@@ -6,65 +6,66 @@ use super::networks;
 use super::options::Options;
 use super::size::Size;
 
-/// The channels of each round. The maps are halved before each widening.
-const WIDTHS: [usize; 5] = [32, 64, 64, 128, 128];
+/// By effort, the channels on maps of [`USUAL_SIDE`], the epochs of a round, and the share of an
+/// image's side by which it is shifted.
+const WIDTH: [usize; 3] = [16, 32, 48];
+const EPOCHS: [f64; 3] = [3.0, 4.0, 12.0];
+const SHIFT: [f64; 3] = [0.03, 0.04, 0.08];
+const USUAL_SIDE: f64 = 32.0;
+/// Each round halves the maps and doubles the channels, until the maps are about this wide.
+const LAST_SIDE: f64 = 8.0;
 
-/// The squares that each round's head averages along a side. Early features say little without
+/// The squares that the last rounds' heads average along a side. Early features say little without
 /// their places, and a fine head on late ones learns the training rows by heart.
-const HEAD_SQUARES: [usize; 5] = [7, 7, 4, 2, 2];
+const HEAD_SQUARES: [usize; 3] = [4, 3, 2];
 
 /// The features so far have unit size. With this step a new block outweighs them from its start.
 const STEP: f64 = 3.0;
 
-/// An image with a shorter side than this is pooled once less, and one of twice that once more.
-const USUAL_SIDES: std::ops::Range<usize> = 16..64;
-
 const BATCH_SIZE: usize = 128;
-const EPOCHS: usize = 4;
 
-/// With few rows, a round takes more epochs to come near this many steps.
-const STEPS: usize = 1000;
-const MAX_EPOCHS: usize = 40;
+/// With few rows, each of the epochs is repeated to come near this many steps.
+const STEPS_PER_EPOCH: f64 = 250.0;
+const MOST_REPEATS: f64 = 10.0;
 
 pub(super) fn held_out_share(size: &Size) -> f64 {
     (2500.0 / size.rows as f64).min(0.15)
 }
 
 pub(super) fn tuned(size: &Size, image: Shape, options: &Options) -> Settings {
-    let side = image.height.min(image.width);
-    let (mut widths, mut head_squares) = (WIDTHS.to_vec(), HEAD_SQUARES.to_vec());
-    if side < USUAL_SIDES.start {
-        widths.remove(0);
-        head_squares.remove(0);
-    } else if side >= USUAL_SIDES.end {
-        widths.insert(0, WIDTHS[0] / 2);
-        head_squares.insert(0, HEAD_SQUARES[0]);
-    }
-    let holds_out = size.is_validated() && size.given_rows == 0;
-    let rows =
-        size.rows - usize::from(holds_out) * (held_out_share(size) * size.rows as f64) as usize;
-    let (first, batch_size) = (widths[0], BATCH_SIZE.min((rows / 16).max(16)));
-    let width = options.width.unwrap_or(first);
-    let batches = rows.div_ceil(batch_size);
+    let (side, effort) = (image.height.min(image.width), options.effort);
+    let rounds = (((side as f64 / LAST_SIDE).log2().round() + 1.0) as usize).clamp(2, 5);
+    let last_width = effort.pick(WIDTH) * (USUAL_SIDE / LAST_SIDE) as usize;
+    let width = (options.width).unwrap_or((last_width >> (rounds - 1)).next_multiple_of(16));
+    let widths = Vec::from_iter((0..rounds).map(|round| width.saturating_mul(1 << round)));
+    let head_width = |round: usize| widths[(round + 1).min(rounds - 1)];
+    let squares = |round: usize| HEAD_SQUARES[(round + HEAD_SQUARES.len()).saturating_sub(rounds)];
+
+    let batch_size = BATCH_SIZE.min((size.rows / 16).max(16));
+    let repeats = STEPS_PER_EPOCH / size.rows.div_ceil(batch_size) as f64;
     let mut settings = Settings {
         block: BlockKind::Conv,
         method: Method::Std,
-        rounds: widths.len(),
-        widths: widths
-            .iter()
-            .map(|later| width.saturating_mul(later / first))
-            .collect(),
+        rounds,
         width,
+        layers: vec![2],
+        head_widths: (0..rounds).map(head_width).collect(),
         pool: true,
         head_pool: side.div_ceil(4).next_power_of_two(),
+        shift: ((side as f64 * effort.pick(SHIFT)).round() as usize)
+            .max(1)
+            .min(side / 2),
         batch_size,
-        epochs: STEPS.div_ceil(batches).clamp(EPOCHS, MAX_EPOCHS),
+        epochs: (effort.pick(EPOCHS) * repeats.clamp(1.0, MOST_REPEATS)).round() as usize,
         learning_rate: 0.006,
         weight_decay: 0.05,
+        label_smoothing: networks::smoothing(size, 0.1),
+        widths: widths.clone(),
         ..networks::common(size)
     };
-    if options.method.is_none() && options.update.is_none() {
-        (settings.step, settings.head_squares) = (StepSize::Constant(STEP), head_squares);
+    if options.is_free() {
+        settings.step = StepSize::Constant(STEP);
+        settings.head_squares = (0..rounds).map(squares).collect();
     }
     settings
 }

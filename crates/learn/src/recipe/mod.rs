@@ -1,5 +1,6 @@
 //! Recipes as data: the families that a fit of some size grows. Held-out rows decide the rest.
 
+mod cost;
 mod families;
 mod family;
 mod forests;
@@ -11,5 +12,5 @@ mod size;
 pub(crate) use families::{PAPER_SHARE, has_forests, is_blend, network_families, validation_folds};
 pub(crate) use family::{Family, Form, Learner};
 pub(crate) use forests::{forest_families, tree_bins};
-pub use options::{Options, Recipe};
-pub(crate) use size::{SMALL_ROWS, Size};
+pub use options::{Effort, Options, Recipe};
+pub(crate) use size::Size;

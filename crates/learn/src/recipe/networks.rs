@@ -1,160 +1,113 @@
-//! The settings of the tuned recipe's networks for a table.
+//! The settings of the tuned recipe's networks for a table. Each is a power law in the rows, the
+//! features and the outputs, within bounds.
 
 use genboost_boost::{Loss, Method, Optimizer, Schedule, Settings, StepSize};
 
 use super::options::Options;
-use super::size::{SMALL_ROWS, Size};
+use super::size::Size;
 
-/// The width of the network for a large table.
-pub(super) const WIDE: usize = 512;
-
-/// From this many rows on, a wide network may take more than two rounds.
-const LARGE_ROWS: usize = 30_000;
-
-/// Past this many columns, reading them is most of a round's cost.
-const MANY_COLUMNS: usize = 256;
+/// By effort, the factors on every width and on every number of epochs.
+const WIDER: [f64; 3] = [0.6, 1.0, 1.4];
+const LONGER: [f64; 3] = [0.3, 1.0, 1.6];
+const MOST_WIDTH: f64 = 512.0;
 
 /// What all tuned networks share.
 pub(super) fn common(size: &Size) -> Settings {
-    let loss = size.loss();
     Settings {
-        loss,
+        loss: size.loss(),
         optimizer: Optimizer::AdamW {
             beta1: 0.9,
             beta2: 0.95,
         },
         schedule: Schedule::Cosine { warmup: 0.1 },
         step: StepSize::Constant(1.0),
-        // Only calibration undoes the doubt that smoothing teaches.
-        label_smoothing: if size.is_validated() && loss == Loss::CrossEntropy {
-            0.1
-        } else {
-            0.0
-        },
-        weight_decay: 0.01,
         carry_head: true,
         normalize: true,
         ..Settings::default()
     }
 }
 
-fn batch_size(size: &Size) -> usize {
-    match size.rows {
-        count @ ..128 => (count / 4).max(2),
-        count => (count / 16).clamp(32, 256),
+/// So much label smoothing, if there is a calibration to undo the doubt that it teaches.
+pub(super) fn smoothing(size: &Size, share: f64) -> f64 {
+    match size.is_validated() && size.loss() == Loss::CrossEntropy {
+        true => share,
+        false => 0.0,
     }
 }
 
-/// Trained hard, for tables whose labels have little noise.
-pub(super) fn main(size: &Size, options: &Options) -> Settings {
-    let (count, columns) = (size.rows, size.features);
-    let settings = uniform(size);
-    let varies = settings.width == WIDE && options.width.is_none() && options.method.is_none();
-    let has_many_columns = columns > MANY_COLUMNS;
-    if varies && has_many_columns {
-        front_loaded(settings, size, options)
-    } else if varies && !has_many_columns && count < LARGE_ROWS {
-        widening(settings)
-    } else {
-        settings
-    }
-}
-
-/// The main network, with the same settings in every round.
-fn uniform(size: &Size) -> Settings {
-    let (count, columns) = (size.rows, size.features);
-    let wide_from = if size.dimensions() == 1 {
-        40_000
-    } else {
-        10_000
-    };
-    let shared = Settings {
-        // A `dense` round reads the columns again.
-        method: if columns > MANY_COLUMNS {
-            Method::Std
-        } else {
-            Method::Dense
-        },
-        epochs: (300_000 / count).clamp(8, 20),
-        batch_size: batch_size(size),
-        learning_rate: (0.05 / (columns as f64).sqrt()).clamp(0.002, 0.025),
-        input_dropout: if columns > MANY_COLUMNS { 0.15 } else { 0.0 },
+/// A network that has this `width`, these `epochs` and this `rate` on a table of the usual size,
+/// with 10 features and two classes.
+fn scaled(size: &Size, options: &Options, width: f64, epochs: f64, rate: f64) -> Settings {
+    let (effort, outputs) = (options.effort, size.dimensions() as f64);
+    let wider = effort.pick(WIDER) * size.scale(0.15).max(0.8) * outputs.powf(0.2);
+    let most = effort.pick(WIDER) * MOST_WIDTH;
+    let epochs = effort.pick(LONGER) * epochs * size.scale(-0.4).min(4.0);
+    Settings {
+        width: ((width * wider).min(most) / 16.0).round() as usize * 16,
+        epochs: (epochs.round() as usize).max(2),
+        batch_size: (2 * size.rows.isqrt()).min(size.rows / 4).clamp(2, 512),
+        learning_rate: rate * (20.0 / (size.features as f64 + 10.0)).powf(0.25) / wider.sqrt(),
+        rounds: 3,
+        label_smoothing: smoothing(size, 0.02),
         ..common(size)
-    };
-    let settings = if count >= wide_from {
-        Settings {
-            width: WIDE,
-            rounds: if count >= LARGE_ROWS { 5 } else { 2 },
-            weight_decay: 0.05,
-            dropout: 0.15,
-            ..shared
-        }
-    } else {
-        Settings {
-            width: if count > SMALL_ROWS && size.dimensions() > 1 {
-                192
-            } else {
-                128
-            },
-            epochs: (200_000 / count).clamp(8, 20),
-            rounds: 4,
-            learning_rate: (2.4 * shared.learning_rate).clamp(0.015, 0.04),
-            weight_decay: 0.2,
-            label_smoothing: shared.label_smoothing.min(0.02),
-            dropout: 0.2,
-            ..shared
-        }
-    };
-    // With nothing to stop them, more rounds would as likely harm as help.
-    let rounds = if size.is_validated() {
-        settings.rounds
-    } else {
-        2
-    };
-    Settings { rounds, ..settings }
+    }
 }
 
-/// `wide` with a first block of half the width, which halves the cost of two rounds. It is as
-/// accurate if each block's rate suits the number of its inputs.
-fn widening(wide: Settings) -> Settings {
-    let first_rate = (2.0 * wide.learning_rate).min(0.04);
+/// Wide blocks that each read the input, the later ones of two layers.
+pub(super) fn main(size: &Size, options: &Options) -> Settings {
+    Settings {
+        method: Method::Additive,
+        layers: vec![1, 2],
+        weight_decay: 0.02,
+        dropout: 0.1,
+        ..scaled(size, options, 160.0, 40.0, 0.015)
+    }
+}
+
+/// For a fit that holds out no rows. With nothing to stop them, more rounds would as likely harm as help.
+pub(super) fn unjudged(size: &Size, options: &Options) -> Settings {
+    Settings {
+        method: Method::Dense,
+        rounds: 2,
+        weight_decay: 0.2,
+        dropout: 0.2,
+        ..scaled(size, options, 128.0, 15.0, 0.015)
+    }
+}
+
+/// Narrow blocks of three layers, one on the other.
+pub(super) fn deep(size: &Size, options: &Options) -> Settings {
     Settings {
         method: Method::Std,
-        width: WIDE / 2,
-        widths: vec![WIDE / 2, WIDE],
-        learning_rates: vec![first_rate, 0.007],
-        dropout: 0.05,
-        ..wide
+        layers: vec![3, 2],
+        whiten: !size.has_classes(),
+        weight_decay: 0.3,
+        dropout: 0.2,
+        ..scaled(size, options, 64.0, 50.0, 0.007)
     }
 }
 
-/// `wide` for many columns, where the first block does most of the learning. At a higher rate it
-/// leaves so little to the later ones that half the epochs do for them.
-fn front_loaded(wide: Settings, size: &Size, options: &Options) -> Settings {
-    let (count, columns) = (size.rows, size.features);
-    let first_rate = (0.11 / (columns as f64).sqrt()).max(wide.learning_rate);
-    let epochs = [wide.epochs, wide.epochs / 2].into_iter();
-    let weight_decay = (20_000.0 / count as f64).clamp(wide.weight_decay, 0.3);
+/// For piecewise-linear bins. Whitened, they turn into bumps, so it resolves fine detail in a column.
+pub(super) fn whitened(size: &Size, options: &Options) -> Settings {
     Settings {
-        learning_rates: vec![first_rate, 0.003],
-        epochs_by_round: epochs.filter(|_| options.epochs.is_none()).collect(),
-        // Decay acts at every step, and a longer table has more steps to an epoch.
-        weight_decay,
-        dropout: 0.05,
-        ..wide
+        method: Method::Dense,
+        rounds: 2,
+        layers: vec![3, 1],
+        whiten: true,
+        weight_decay: 0.5 * size.scale(-0.4).min(2.0),
+        dropout: 0.1,
+        ..scaled(size, options, 96.0, 35.0, 0.015)
     }
 }
 
-/// Trained briefly and gently, for noisy tables.
-pub(super) fn small(size: &Size) -> Settings {
+/// A first block finds the directions that matter, and deeper ones read just those.
+pub(super) fn reweighted(size: &Size, options: &Options) -> Settings {
+    let later = scaled(size, options, 64.0, 30.0, 0.01);
     Settings {
-        width: 128,
-        rounds: 3,
-        epochs: (80_000 / size.rows).clamp(4, 10),
-        batch_size: batch_size(size),
-        learning_rate: 0.005,
-        dropout: 0.15,
-        ..common(size)
+        method: Method::Reweighted,
+        layers: vec![1, 3],
+        weight_decay: 0.02,
+        ..later
     }
 }
 
@@ -163,6 +116,10 @@ mod tests {
     use genboost_boost::Task;
 
     use super::*;
+    use crate::recipe::Effort;
+
+    const FAMILIES: [fn(&Size, &Options) -> Settings; 5] =
+        [main, unjudged, deep, whitened, reweighted];
 
     fn size(rows: usize, features: usize, task: Task) -> Size {
         Size {
@@ -172,30 +129,56 @@ mod tests {
             features,
             task,
             image: None,
+            is_spooled: false,
         }
     }
 
     #[test]
     fn tables_of_any_size_get_valid_settings() {
-        for task in [Task::Classes(2), Task::Classes(9), Task::Numbers(2)] {
-            for rows in [1, 127, 3001, 10_000, 40_000, 1 << 31] {
-                for size in [0, 1, 257, 1 << 20].map(|features| size(rows, features, task)) {
-                    main(&size, &Options::default()).check().unwrap();
-                    small(&size).check().unwrap();
+        for effort in [Effort::Fast, Effort::Normal, Effort::Best] {
+            let options = Options {
+                effort,
+                ..Options::default()
+            };
+            for task in [Task::Classes(2), Task::Classes(9000), Task::Numbers(2)] {
+                for rows in [1, 127, 10_000, 1 << 31] {
+                    for size in [0, 1, 257, 1 << 20].map(|features| size(rows, features, task)) {
+                        FAMILIES
+                            .iter()
+                            .for_each(|of| of(&size, &options).check().unwrap());
+                    }
                 }
             }
         }
     }
 
     #[test]
-    fn later_rounds_on_many_columns_are_shorter_unless_epochs_are_given() {
-        let by_round = |epochs| {
-            let options = Options {
-                epochs,
-                ..Options::default()
-            };
-            main(&size(10_000, 900, Task::Classes(3)), &options).epochs_by_round
+    fn no_setting_jumps_with_the_size_of_the_table() {
+        let figures = |of: fn(&Size, &Options) -> Settings, size: Size| {
+            let settings = of(&size, &Options::default());
+            let counts =
+                [settings.width, settings.epochs, settings.batch_size].map(|count| count as f64);
+            (
+                (settings.method, settings.rounds, settings.layers),
+                counts,
+                settings.learning_rate,
+            )
         };
-        assert_eq!((by_round(None), by_round(Some(7))), (vec![20, 10], vec![]));
+        let grown = |steps| (0..steps).map(|step| 1.02_f64.powi(step));
+        let by_rows = grown(500).map(|by| size((100.0 * by) as usize, 20, Task::Classes(5)));
+        let by_features = grown(300).map(|by| size(20_000, (50.0 * by) as usize, Task::Classes(5)));
+        for sizes in [Vec::from_iter(by_rows), Vec::from_iter(by_features)] {
+            for (of, pair) in FAMILIES
+                .iter()
+                .flat_map(|&of| sizes.windows(2).map(move |pair| (of, pair)))
+            {
+                let (before, after) = (figures(of, pair[0]), figures(of, pair[1]));
+                assert_eq!(before.0, after.0);
+                assert!((before.2 / after.2 - 1.0).abs() < 0.03);
+                for ((before, after), unit) in before.1.iter().zip(after.1).zip([16.0, 1.0, 2.0]) {
+                    assert!((before - after).abs() <= unit + 0.02 * before, "{pair:?}");
+                }
+            }
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use genboost_boost::{Error, Method, Settings, Update};
-use serde::de::IntoDeserializer;
+use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Serialize};
 
 /// A way to choose the settings.
@@ -19,6 +19,35 @@ pub enum Recipe {
     Paper,
 }
 
+/// The time that the tuned recipe spends on accuracy. The paper's has no such choice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Effort {
+    /// Few families and members, briefly trained.
+    Fast,
+    /// Every family.
+    #[default]
+    Normal,
+    /// More members, wider and longer trained.
+    Best,
+}
+
+impl Effort {
+    /// The one of these values that goes with it.
+    pub(super) fn pick<T>(self, [fast, normal, best]: [T; 3]) -> T {
+        match self {
+            Self::Fast => fast,
+            Self::Normal => normal,
+            Self::Best => best,
+        }
+    }
+
+    fn is_normal(&self) -> bool {
+        *self == Self::Normal
+    }
+}
+
 /// The recipe, and the choices taken away from it. `None` leaves a choice to the recipe.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -26,6 +55,9 @@ pub enum Recipe {
 pub struct Options {
     /// The recipe.
     pub recipe: Recipe,
+    /// The time that it spends.
+    #[serde(skip_serializing_if = "Effort::is_normal")]
+    pub effort: Effort,
     /// What each new block reads. Choosing one leaves the trees out.
     pub method: Option<Method>,
     /// How a round is solved. Choosing one leaves the trees out.
@@ -44,7 +76,16 @@ pub struct Options {
 
 impl Options {
     /// `settings`, with the user's choices in place of the recipe's.
-    pub(crate) fn overriding(&self, settings: Settings) -> Settings {
+    pub(crate) fn overriding(&self, mut settings: Settings) -> Settings {
+        if self.update == Some(Update::Gradient) {
+            // It fits one layer to the gradient, and then a linear head.
+            (settings.layers, settings.head_widths) = (Vec::new(), Vec::new());
+        }
+        if self.epochs.is_some() {
+            settings.epochs_by_round.clear();
+        }
+        // These read the input only joined to the features.
+        settings.whiten &= !matches!(self.method, Some(Method::DenseSum | Method::DenseConcat));
         Settings {
             method: self.method.unwrap_or(settings.method),
             update: self.update.unwrap_or(settings.update),
@@ -54,6 +95,11 @@ impl Options {
             batch_size: self.batch_size.unwrap_or(settings.batch_size),
             ..settings
         }
+    }
+
+    /// Whether the recipe may choose how to boost.
+    pub(super) fn is_free(&self) -> bool {
+        self.method.is_none() && self.update.is_none()
     }
 
     /// Whether a fit with these can go on from one with `earlier`: only the rounds may differ.
@@ -78,15 +124,36 @@ impl fmt::Display for Recipe {
     }
 }
 
+impl fmt::Display for Effort {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
 impl FromStr for Recipe {
     type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let unknown = |_: serde::de::value::Error| Error::Setting {
-            name: "recipe",
-            value: format!("{name:?}"),
-            rule: "tuned or paper",
-        };
-        Self::deserialize(name.into_deserializer()).map_err(unknown)
+    fn from_str(value: &str) -> Result<Self, Error> {
+        named(value, "recipe", "tuned or paper")
     }
+}
+
+impl FromStr for Effort {
+    type Err = Error;
+
+    fn from_str(value: &str) -> Result<Self, Error> {
+        named(value, "effort", "fast, normal or best")
+    }
+}
+
+fn named<T: DeserializeOwned>(
+    value: &str,
+    name: &'static str,
+    rule: &'static str,
+) -> Result<T, Error> {
+    T::deserialize(value.into_deserializer()).map_err(|_: serde::de::value::Error| Error::Setting {
+        name,
+        value: format!("{value:?}"),
+        rule,
+    })
 }

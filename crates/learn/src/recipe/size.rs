@@ -4,15 +4,9 @@ use genboost_boost::{Shape, Task};
 
 use crate::loss::{self, Loss};
 
-/// Up to this many rows, every row is held out by one of [`FOLDS`] members.
-pub(crate) const SMALL_ROWS: usize = 3000;
-pub(super) const FOLDS: usize = 6;
-
-/// Past this many operations in a pass over the rows, a kind has one family instead of two.
-pub(super) const COSTLY: f64 = 2e7;
-
-/// The members that train on all rows in the end, shared among the families as the blend is.
-const REFITS: usize = 4;
+/// The size of the table for which the recipe's settings are written. They follow powers of the
+/// ratio of a table's rows to these.
+const USUAL_ROWS: f64 = 2000.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Size {
@@ -25,6 +19,8 @@ pub(crate) struct Size {
     pub(crate) features: usize,
     pub(crate) task: Task,
     pub(crate) image: Option<Shape>,
+    /// Whether the images lie in a file.
+    pub(crate) is_spooled: bool,
 }
 
 impl Size {
@@ -40,12 +36,12 @@ impl Size {
         Loss::of_task(self.task)
     }
 
-    /// Cross-validated members have trained on every row already.
-    pub(super) fn refits(&self) -> usize {
-        if (1..FOLDS).contains(&self.folds) {
-            REFITS
-        } else {
-            0
-        }
+    pub(super) fn has_classes(&self) -> bool {
+        matches!(self.task, Task::Classes(_))
+    }
+
+    /// The rows over [`USUAL_ROWS`], to a `power`.
+    pub(super) fn scale(&self, power: f64) -> f64 {
+        (self.rows as f64 / USUAL_ROWS).powf(power)
     }
 }

@@ -10,7 +10,7 @@ use bytesize::ByteSize;
 use clap::Args;
 use genboost::table::Table;
 use genboost::{
-    Checkpoint, Data, Fit, Method, Model, Note, Options, Recipe, Roles, TaskChoice, Update,
+    Checkpoint, Data, Effort, Fit, Method, Model, Note, Options, Recipe, Roles, TaskChoice, Update,
     Validation,
 };
 use serde_json::json;
@@ -86,6 +86,9 @@ struct Training {
     /// tuned or paper [default: tuned]
     #[arg(long)]
     recipe: Option<Recipe>,
+    /// fast, normal or best: the time that the tuned recipe spends on accuracy [default: normal]
+    #[arg(long)]
+    effort: Option<Effort>,
     /// additive, std, dense, dense-sum, dense-concat, cmplx, hybrid, reweighted or end-to-end
     #[arg(long)]
     method: Option<Method>,
@@ -347,6 +350,7 @@ impl Training {
     /// `options`, changed by the flags that were given.
     fn over(&self, mut options: Options) -> Options {
         options.recipe = self.recipe.unwrap_or(options.recipe);
+        options.effort = self.effort.unwrap_or(options.effort);
         options.method = self.method.or(options.method);
         options.update = self.update.or(options.update);
         options.width = self.width.map(NonZero::get).or(options.width);

@@ -90,6 +90,9 @@ pub fn training(model: &Model) -> String {
     let baseline = baseline(&summary, model.classes());
     let (options, rows) = (&summary.options, count(summary.rows, "row"));
     let mut text = format!("Trained on {rows} with the {} recipe", options.recipe);
+    if options.recipe == genboost::Recipe::Tuned && options.effort != genboost::Effort::Normal {
+        text += &format!(" at effort {}", options.effort);
+    }
     let given = [
         ("method", options.method.map(|method| method.to_string())),
         (
