@@ -38,6 +38,7 @@ mod augment;
 mod booster;
 mod boosting;
 mod certificate;
+mod columns;
 mod composition;
 mod deadline;
 mod diagnosis;

@@ -145,6 +145,22 @@ impl Bins {
         self.rows
     }
 
+    /// A copy in which trees can split only the columns that it `keeps`. All keep their numbers.
+    #[must_use]
+    pub fn keeping(&self, keeps: impl Fn(usize) -> bool) -> Self {
+        let mut columns = vec![None; self.features];
+        for column in self.columns.iter().filter(|column| keeps(column.feature)) {
+            columns[column.feature] = Some(column.clone());
+        }
+        let builder = BinsBuilder {
+            columns,
+            rows: self.rows,
+            sample: Vec::new(),
+            bins: 0,
+        };
+        builder.finish()
+    }
+
     /// The mean number of values that a row adds to a histogram, which a tree's cost follows.
     pub fn entries_per_row(&self) -> f64 {
         self.entries as f64 / self.rows as f64

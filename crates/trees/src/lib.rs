@@ -27,6 +27,7 @@ mod bins;
 mod by_row;
 mod class_tree;
 mod column;
+mod dependence;
 mod ensemble;
 mod grow;
 mod grower;

@@ -1,6 +1,7 @@
 //! Rows lined up with an encoder, from which any feature can be read for any of them.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 use std::sync::Arc;
 
 use genboost_trees::{Bins, BinsBuilder};
@@ -105,6 +106,12 @@ impl Encoded {
 
     pub(crate) fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// The features of the column that this one comes from.
+    pub(crate) fn siblings(&self, feature: usize) -> Range<usize> {
+        let (column, place) = self.features[feature];
+        feature - place..feature - place + self.encoder.width_of(&self.encoder.columns[column])
     }
 
     pub(crate) fn pixels(&self) -> Option<&Pixels> {

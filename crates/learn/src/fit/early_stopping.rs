@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::pool::{Pool, Validated};
 use crate::error::Result;
-use crate::loss;
+use crate::{blend, loss};
 use crate::recipe::Family;
 use crate::summary::RoundScore;
 
@@ -13,6 +13,9 @@ use crate::summary::RoundScore;
 /// that hides in interactions can show late.
 const LEAST_PROGRESS: f64 = 0.01;
 const ROWS_PER_FEATURE_TO_PERSIST: usize = 50;
+/// A network that adds nothing to the blend stops if it leaves more than this share of a constant's
+/// loss. Further rounds would fit the noise.
+const NOISY: f64 = 0.5;
 
 /// A family is pruned if its loss would stay this many times the least, even were its last progress
 /// repeated in part. Both allow more on fewer rows, where a step is cheap and a loss uncertain.
@@ -113,15 +116,26 @@ pub(super) fn prune(candidates: &mut [Candidate], pool: &Pool, rows: usize) -> R
         .fold(f64::MAX, f64::min);
     let constant = loss::of_constant(&pool.rows().target.select(&pool.rows().held_out()))?;
     let persists = rows >= ROWS_PER_FEATURE_TO_PERSIST * pool.trained.encoder.width();
-    for candidate in candidates {
+    let is_blended = in_blend(candidates, pool)?;
+    for (candidate, is_blended) in candidates.iter_mut().zip(is_blended) {
         let (loss, is_network) = (candidate.loss(), !candidate.family.is_trees());
         let is_behind = loss * candidate.progress.powf(repeated) > ratio * least;
         let is_flat = loss > (1.0 - LEAST_PROGRESS) * constant;
         let has_stalled =
-            is_network && candidate.progress > 1.0 - LEAST_PROGRESS && !(is_flat && persists);
+            is_network && (candidate.progress > 1.0 - LEAST_PROGRESS || (!is_blended && loss > NOISY * constant)) && !(is_flat && persists);
         let is_spared = candidate.rounds < candidate.family.least_rounds
             || (is_network && pool.trained.options.rounds.is_some());
         candidate.growing &= is_spared || !(is_behind || has_stalled);
     }
     Ok(())
+}
+
+/// For each candidate, whether a blend of them as they stand would keep it.
+fn in_blend(candidates: &[Candidate], pool: &Pool) -> Result<Vec<bool>> {
+    let validated = candidates.iter().flat_map(|candidate| &candidate.best);
+    let scores = Vec::from_iter(validated.map(|best| best.scores.view()));
+    let target = pool.rows().target.select(&pool.rows().held_out());
+    let mut weights = blend::weigh(&scores, &target)?.into_iter();
+    let is_kept = |candidate: &Candidate| candidate.best.is_some() && weights.next().flatten().is_some();
+    Ok(candidates.iter().map(is_kept).collect())
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use genboost_boost::{Error, Score, Target};
 use genboost_trees::{Bins, Derivatives, Threads, share};
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -100,6 +100,13 @@ impl ForestTrainer {
         tree.add_binned_to(bins, &mut self.sums)?;
         self.forest.trees.push(tree);
         Ok(())
+    }
+
+    /// The loss's slopes at the forest so far. Only these `rows` have them.
+    pub(super) fn slopes(&mut self, target: &Target, rows: &[usize]) -> ArrayView2<'_, f32> {
+        let rows = Vec::from_iter(rows.iter().map(|&row| row as u32));
+        loss::differentiate(&mut self.derivatives, &self.sums, target, &rows);
+        self.derivatives.slopes.view()
     }
 
     /// The forest's scores for some rows.

@@ -12,6 +12,7 @@ mod pool;
 mod precision;
 mod resources;
 mod rows;
+mod screen;
 mod start;
 mod timetable;
 mod trainer;

@@ -63,10 +63,11 @@ impl Resources {
             .map(|family| need(family, size, &engine))
             .collect::<Result<Vec<_>>>()?;
         let least_for_network = needs.iter().map(|need| need.least).max().unwrap_or(0);
-        // The sums, their two derivatives, and a histogram's worth of each row.
-        let least_for_trees = has_forests * rows as u64 * (16 * size.task.outputs() as u64 + 80);
-        let bins =
-            Bins::most_bytes(rows, size.features).saturating_mul(has_forests * sets_of_bins as u64);
+        let bins = has_forests * Bins::most_bytes(rows, size.features);
+        // The sums, their two derivatives, a histogram's worth of each row, and screened bins.
+        let least_for_trees = (has_forests * rows as u64 * (16 * size.task.outputs() as u64 + 80))
+            .saturating_add(bins);
+        let bins = bins.saturating_mul(sets_of_bins as u64);
         let shared = row_bytes.saturating_add(bins);
         // Members can take turns, so the largest decides.
         let (needed, limit) = (

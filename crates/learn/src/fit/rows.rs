@@ -30,6 +30,8 @@ pub(super) struct Rows {
     pub(super) scalers: BTreeMap<Form, Scaler>,
     /// For each fold if it has statistics, and else one for all. Empty without trees.
     pub(super) bins: Vec<Bins>,
+    /// For each fold, the features that pass its [screen](super::screen). Empty without trees.
+    pub(super) screens: Vec<Option<Vec<bool>>>,
 }
 
 impl Rows {
@@ -47,6 +49,27 @@ impl Rows {
 
     pub(super) fn bins(&self, member: usize) -> Option<&Bins> {
         self.bins.get(member).or(self.bins.last())
+    }
+
+    /// For each feature, whether a member reads it. `None` if it reads all.
+    pub(super) fn screen(&self, family: &Family, member: usize) -> Option<&[bool]> {
+        let screen = self.screens.get(member).or(self.screens.last());
+        screen.filter(|_| family.is_screened)?.as_deref()
+    }
+
+    /// For each of a network's inputs, its place among those that it trains on. `None` if those are all.
+    pub(super) fn screened_inputs(
+        &self,
+        family: &Family,
+        member: usize,
+    ) -> Option<Vec<Option<usize>>> {
+        let (kept, mut places) = (self.screen(family, member)?, 0..);
+        let origins = self.scalers.get(&family.form?)?.origins();
+        Some(
+            origins
+                .map(|feature| kept[feature].then(|| places.next()).flatten())
+                .collect(),
+        )
     }
 
     pub(super) fn is_validated(&self) -> bool {

@@ -14,6 +14,7 @@ use super::fitting::{Facts, Fitting};
 use super::pool::Pool;
 use super::resources::Resources;
 use super::rows::Rows;
+use super::screen::screen;
 use crate::assess::{few_repeats, giveaways};
 use crate::checkpoint::{Checkpoint, Origin};
 use crate::dataset::{Dataset, Features};
@@ -200,6 +201,7 @@ impl Estimator {
             statistics: map_columns(size.rows, (0..).zip(&folds), cross_fit),
             scalers: std::mem::take(&mut checkpoint.scalers),
             bins: Vec::new(),
+            screens: Vec::new(),
             encoded,
             target,
             warped: warp.zip(warped),
@@ -362,6 +364,12 @@ impl Estimator {
                     recipe::tree_bins(size),
                 )?);
             }
+            let of_fold = |(number, fold)| {
+                let bins = &rows.bins[usize::min(number, rows.bins.len() - 1)];
+                screen(&rows.encoded, bins, &rows.target, fold)
+            };
+            let screens = map_columns(size.rows, rows.folds.iter().enumerate(), of_fold);
+            rows.screens = screens.into_iter().collect::<Result<_>>()?;
             families.extend(recipe::forest_families(size, &self.options, &rows.bins[0]));
         }
         Ok(())

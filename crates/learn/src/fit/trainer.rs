@@ -8,6 +8,7 @@ use genboost_boost::{
     Booster, Boosting, Error, Examples, Observer, Progress, Settings, Streamed, Training,
 };
 use genboost_trees::Threads;
+use ndarray::Axis;
 
 use super::forest_trainer::ForestTrainer;
 use super::resources::{Allowance, Resources, streams};
@@ -58,9 +59,10 @@ impl Assignment<'_> {
         allowance: Allowance,
         report: Report,
     ) -> Result<()> {
+        let inputs = rows.screened_inputs(self.family, self.number);
         let mut trainer = match self.trainer.take() {
             Some(trainer) => trainer,
-            None => self.start(rows, resources, allowance.memory)?,
+            None => self.start(rows, inputs.as_deref(), resources, allowance.memory)?,
         };
         let mut relay = Relay {
             first: self
@@ -72,8 +74,11 @@ impl Assignment<'_> {
         };
         let (_, target) = rows.target_of(self.family);
         let flow = match (&mut trainer, &self.family.learner, rows.bins(self.number)) {
-            (Trainer::Network(boosting), ..) => relay.boost(boosting)?,
+            (Trainer::Network(boosting), ..) => relay.boost(boosting, inputs.as_deref())?,
             (Trainer::Trees(trainer), Learner::Trees(settings), Some(bins)) => {
+                let screened = (rows.screen(self.family, self.number))
+                    .map(|kept| bins.keeping(|feature| kept[feature]));
+                let bins = screened.as_ref().unwrap_or(bins);
                 let (fold, mut flow) = (rows.fold(self.number), ControlFlow::Continue(()));
                 let wanted =
                     (bins.rows() as f64 * bins.entries_per_row() / VALUES_PER_THREAD) as usize;
@@ -101,7 +106,14 @@ impl Assignment<'_> {
         Ok(())
     }
 
-    fn start(&self, rows: &Rows, resources: &Resources, memory: u64) -> Result<Trainer> {
+    /// `screened` is as [`Rows::screened_inputs`] gives it.
+    fn start(
+        &self,
+        rows: &Rows,
+        screened: Option<&[Option<usize>]>,
+        resources: &Resources,
+        memory: u64,
+    ) -> Result<Trainer> {
         let (fold, so_far) = (rows.fold(self.number), self.so_far.as_deref());
         let (_, target) = rows.target_of(self.family);
         let Learner::Network(settings) = &self.family.learner else {
@@ -117,6 +129,9 @@ impl Assignment<'_> {
                 .map(Trainer::Trees);
         };
         let (image, validates) = (rows.encoded.encoder().image(), !fold.held_out.is_empty());
+        let kept = screened.map(|places| {
+            Vec::from_iter((0..places.len()).filter(|&input| places[input].is_some()))
+        });
         let (train, held_out);
         let mut training = match rows.encoded.pixels().zip(image) {
             Some((pixels, shape)) if streams(settings, pixels.are_spooled()) => {
@@ -130,10 +145,14 @@ impl Assignment<'_> {
             }
             _ => {
                 let part = |some| -> Result<_> {
-                    Ok((
-                        rows.inputs(self.family, self.number, some)?,
-                        target.select(some),
-                    ))
+                    let mut inputs = rows.inputs(self.family, self.number, some)?;
+                    if let Some(kept) = &kept {
+                        inputs = inputs
+                            .select(Axis(1), kept)
+                            .as_standard_layout()
+                            .into_owned();
+                    }
+                    Ok((inputs, target.select(some)))
                 };
                 (train, held_out) = (part(&fold.train)?, part(&fold.held_out)?);
                 let examples = |inputs, target| match image {
@@ -149,7 +168,12 @@ impl Assignment<'_> {
         }
         .memory(memory);
         if let Some(network) = so_far.and_then(Member::network) {
-            training = training.resume(network.clone());
+            training = training.resume(match &kept {
+                Some(kept) => network
+                    .clone()
+                    .with_columns(&Vec::from_iter(kept.iter().copied().map(Some)))?,
+                None => network.clone(),
+            });
         }
         if let Some(end) = resources.deadline {
             training = training.deadline(end);
@@ -186,10 +210,18 @@ impl Relay<'_> {
         ))
     }
 
-    fn boost(&mut self, boosting: &mut Boosting) -> Result<ControlFlow<()>> {
+    /// A network that trains on `screened` inputs is reported as one that reads all.
+    fn boost(
+        &mut self,
+        boosting: &mut Boosting,
+        screened: Option<&[Option<usize>]>,
+    ) -> Result<ControlFlow<()>> {
         for _ in self.first..self.last {
             let cut_short = boosting.step(self)?.is_none_or(|report| report.cut_short);
-            let network = Member::Network(boosting.model().clone());
+            let network = Member::Network(match screened {
+                Some(places) => boosting.model().clone().with_columns(places)?,
+                None => boosting.model().clone(),
+            });
             if (self.report)(Event::Grown(Arc::new(network))).is_break() || cut_short {
                 return Ok(ControlFlow::Break(()));
             }

@@ -98,9 +98,14 @@ fn blended_networks(size: &Size, options: &Options) -> Vec<Family> {
     if options.effort == Effort::Fast {
         return families;
     }
+    // At little effort it is the only network, and a screen would hide pure interactions from it.
+    families[0].is_screened = true;
     families.push(family("deep network", Form::Robust, networks::deep));
     if size.features < MOST_RAMPED_INPUTS {
-        families.push(family("whitened network", Form::Ramps, networks::whitened));
+        families.push(Family {
+            is_screened: true,
+            ..family("whitened network", Form::Ramps, networks::whitened)
+        });
     }
     if options.is_free() {
         families.push(family(

@@ -25,6 +25,8 @@ pub(crate) struct Family {
     pub(crate) learner: Learner,
     /// Whether it learns a skewed number on a [warped](crate::numbers::Warp) scale.
     pub(crate) warps: bool,
+    /// Whether it reads only the columns that each fold's training rows show to matter.
+    pub(crate) is_screened: bool,
     /// The most rounds.
     pub(crate) rounds: usize,
     /// The members that train on all rows, if the family carries the whole blend.
@@ -71,6 +73,7 @@ impl Family {
             name,
             form,
             warps: false,
+            is_screened: false,
             rounds: if is_greedy { settings.rounds } else { 1 },
             refits: 0,
             // Its first round reads the input as any network does.

@@ -14,7 +14,9 @@ const STEP: [f64; 3] = [0.14, 0.05, 0.025];
 const LARGEST_STEP: [f64; 3] = [0.3, 0.2, 0.1];
 /// From so many operations in a pass over the rows on, the step grows and the rows are sampled.
 const CHEAP_OPERATIONS: f64 = 1e5;
-/// The trees, each counted by its step, at most in all and without a new low in the held-out loss.
+/// The trees, each counted by its step: before they are judged, at most in all, and without a new low
+/// in the held-out loss.
+const LEAST_STEPS: f64 = 4.0;
 const MOST_STEPS: f64 = 75.0;
 const PATIENCE_STEPS: f64 = 2.5;
 
@@ -33,7 +35,7 @@ pub(crate) fn forest_families(size: &Size, options: &Options, bins: &Bins) -> Ve
     let load = (size.rows as f64 * operations / CHEAP_OPERATIONS).max(1.0);
     let step = (effort.pick(STEP) * load.powf(0.25)).min(effort.pick(LARGEST_STEP));
     let rounds_of = |steps: f64| (steps / step / TREES_PER_ROUND as f64).round() as usize;
-    let family = |name, warps, grower| {
+    let family = |name, warps, is_screened, grower| {
         let settings = ForestSettings {
             grower,
             row_share: load.powf(-0.1).max(0.5),
@@ -43,9 +45,10 @@ pub(crate) fn forest_families(size: &Size, options: &Options, bins: &Bins) -> Ve
             name,
             form: Some(Form::Unclipped),
             warps,
+            is_screened,
             rounds: rounds_of(MOST_STEPS),
             refits: 0,
-            least_rounds: 1,
+            least_rounds: rounds_of(LEAST_STEPS),
             seconds: vec![cost::of_trees(&settings, operations, size)],
             learner: Learner::Trees(settings),
         };
@@ -75,14 +78,15 @@ pub(crate) fn forest_families(size: &Size, options: &Options, bins: &Bins) -> Ve
         Effort::Fast => vec![family(
             "trees",
             false,
+            true,
             Grower {
                 depth: depth(5.5),
                 ..deep
             },
         )],
         _ => vec![
-            family("deep trees", false, deep),
-            family("trees", true, shallow),
+            family("deep trees", false, false, deep),
+            family("trees", true, true, shallow),
         ],
     }
 }

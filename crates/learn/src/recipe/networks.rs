@@ -9,7 +9,8 @@ use super::size::Size;
 /// By effort, the factors on every width and on every number of epochs.
 const WIDER: [f64; 3] = [0.6, 1.0, 1.4];
 const LONGER: [f64; 3] = [0.3, 1.0, 1.6];
-const MOST_WIDTH: f64 = 512.0;
+/// The most that rows and outputs multiply a width by.
+const MOST_WIDENING: f64 = 3.2;
 
 /// What all tuned networks share.
 pub(super) fn common(size: &Size) -> Settings {
@@ -39,12 +40,11 @@ pub(super) fn smoothing(size: &Size, share: f64) -> f64 {
 /// with 10 features and two classes.
 fn scaled(size: &Size, options: &Options, width: f64, epochs: f64, rate: f64) -> Settings {
     let (effort, outputs) = (options.effort, size.dimensions() as f64);
-    let wider = effort.pick(WIDER) * size.scale(0.15).max(0.8) * outputs.powf(0.2);
-    let most = effort.pick(WIDER) * MOST_WIDTH;
+    let wider = effort.pick(WIDER) * (size.scale(0.15) * outputs.powf(0.12)).clamp(0.8, MOST_WIDENING);
     let epochs = effort.pick(LONGER) * epochs * size.scale(-0.4).min(4.0);
     Settings {
-        width: ((width * wider).min(most) / 16.0).round() as usize * 16,
-        epochs: (epochs.round() as usize).max(2),
+        width: (width * wider / 16.0).round() as usize * 16,
+        epochs: (epochs.round() as usize).max(3),
         batch_size: (2 * size.rows.isqrt()).min(size.rows / 4).clamp(2, 512),
         learning_rate: rate * (20.0 / (size.features as f64 + 10.0)).powf(0.25) / wider.sqrt(),
         rounds: 3,
@@ -102,11 +102,18 @@ pub(super) fn whitened(size: &Size, options: &Options) -> Settings {
 
 /// A first block finds the directions that matter, and deeper ones read just those.
 pub(super) fn reweighted(size: &Size, options: &Options) -> Settings {
-    let later = scaled(size, options, 64.0, 30.0, 0.01);
+    let later = scaled(size, options, 56.0, 30.0, 0.01);
+    // A label of high degree shows only after many steps at a low rate, which many rows allow.
+    let first_width = (later.width as f64 * size.scale(0.2).clamp(1.0, 4.0)) as usize / 16 * 16;
+    let first_epochs = options.effort.pick(LONGER) * 30.0 * size.scale(-0.1).min(2.0);
+    let steps = first_epochs * size.rows.div_ceil(later.batch_size) as f64;
     Settings {
         method: Method::Reweighted,
         layers: vec![1, 3],
-        weight_decay: 0.02,
+        widths: vec![options.width.unwrap_or(first_width), options.width.unwrap_or(later.width)],
+        epochs_by_round: vec![first_epochs.ceil() as usize, later.epochs],
+        learning_rates: vec![(0.2 / steps.sqrt()).min(0.01), later.learning_rate],
+        weight_decay: 0.02 * size.scale(-1.0).min(1.0),
         ..later
     }
 }

@@ -224,6 +224,12 @@ impl Scaler {
         Ok(outputs)
     }
 
+    /// For each column that it makes, the feature that it comes from.
+    pub(crate) fn origins(&self) -> impl Iterator<Item = usize> {
+        (self.inputs.iter())
+            .flat_map(|input| std::iter::repeat_n(input.feature, input.expansion.width()))
+    }
+
     /// Each input, after the first of the columns that it makes.
     pub(crate) fn placed(&self) -> Vec<(usize, &Input)> {
         let mut end = 0;
