@@ -18,7 +18,9 @@ impl Bins {
     pub fn dependences(&self, values: ArrayView2<f32>, rows: &[usize]) -> Result<Vec<f64>> {
         let standard = self.standardised(values, rows)?;
         let mut found = vec![f64::NEG_INFINITY; self.features];
-        let tested = share(self.columns.iter(), |column| dependence(column, &standard, rows));
+        let tested = share(self.columns.iter(), |column| {
+            dependence(column, &standard, rows)
+        });
         for (column, dependence) in self.columns.iter().zip(tested) {
             found[column.feature] = dependence;
         }
@@ -32,7 +34,9 @@ impl Bins {
         let mut ranks = Array2::zeros((count, rows.len()));
         for (column, mut ranks) in self.columns.iter().zip(ranks.rows_mut()) {
             // Bins are placed by quantiles, so their numbers serve as ranks.
-            ranks.assign(&Array1::from_iter(rows.iter().map(|&row| f32::from(column.codes[row]))));
+            ranks.assign(&Array1::from_iter(
+                rows.iter().map(|&row| f32::from(column.codes[row])),
+            ));
             standardise(ranks);
         }
         let mut chi_squares = Array2::<f32>::zeros((count, count));
@@ -52,7 +56,10 @@ impl Bins {
         expect_count("rows of values", self.rows(), values.nrows())?;
         let last = rows.iter().copied().max().unwrap_or(0);
         require(last < self.rows(), "a row", last, "among the bins' rows")?;
-        let mut standard = values.select(Axis(0), rows).as_standard_layout().into_owned();
+        let mut standard = values
+            .select(Axis(0), rows)
+            .as_standard_layout()
+            .into_owned();
         standard.columns_mut().into_iter().for_each(standardise);
         Ok(standard)
     }
@@ -60,7 +67,12 @@ impl Bins {
 
 fn standardise(mut values: ArrayViewMut1<f32>) {
     values -= values.mean().unwrap_or(0.0);
-    values /= values.pow2().mean().unwrap_or(0.0).sqrt().max(f32::MIN_POSITIVE);
+    values /= values
+        .pow2()
+        .mean()
+        .unwrap_or(0.0)
+        .sqrt()
+        .max(f32::MIN_POSITIVE);
 }
 
 /// Wilson and Hilferty: the cube root of χ² is nearly normal.
@@ -130,7 +142,10 @@ mod tests {
         let alone = bins.dependences(product.view(), &rows).unwrap();
         let paired = bins.interactions(product.view(), &rows).unwrap();
         assert!(alone[3] < 4.0);
-        assert_eq!(Vec::from_iter((0..801).filter(|&column| paired[column] > 7.0)), [3, 9]);
+        assert_eq!(
+            Vec::from_iter((0..801).filter(|&column| paired[column] > 7.0)),
+            [3, 9]
+        );
 
         let kept = bins.keeping(|column| column == 7);
         let again = kept.dependences(values.view(), &rows).unwrap();

@@ -6,6 +6,7 @@ mod bounds;
 mod common;
 mod compositions;
 mod files;
+mod inputs;
 mod losses;
 mod rounds;
 

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use super::pool::{Pool, Validated};
 use crate::error::Result;
-use crate::{blend, loss};
 use crate::recipe::Family;
 use crate::summary::RoundScore;
+use crate::{blend, loss};
 
 /// A network goes on while a round takes at least this share off its held-out loss. So does one that
 /// has taken less than that off a constant's loss, if there are so many rows for each feature: a label
@@ -121,8 +121,10 @@ pub(super) fn prune(candidates: &mut [Candidate], pool: &Pool, rows: usize) -> R
         let (loss, is_network) = (candidate.loss(), !candidate.family.is_trees());
         let is_behind = loss * candidate.progress.powf(repeated) > ratio * least;
         let is_flat = loss > (1.0 - LEAST_PROGRESS) * constant;
-        let has_stalled =
-            is_network && (candidate.progress > 1.0 - LEAST_PROGRESS || (!is_blended && loss > NOISY * constant)) && !(is_flat && persists);
+        let has_stalled = is_network
+            && (candidate.progress > 1.0 - LEAST_PROGRESS
+                || (!is_blended && loss > NOISY * constant))
+            && !(is_flat && persists);
         let is_spared = candidate.rounds < candidate.family.least_rounds
             || (is_network && pool.trained.options.rounds.is_some());
         candidate.growing &= is_spared || !(is_behind || has_stalled);
@@ -136,6 +138,7 @@ fn in_blend(candidates: &[Candidate], pool: &Pool) -> Result<Vec<bool>> {
     let scores = Vec::from_iter(validated.map(|best| best.scores.view()));
     let target = pool.rows().target.select(&pool.rows().held_out());
     let mut weights = blend::weigh(&scores, &target)?.into_iter();
-    let is_kept = |candidate: &Candidate| candidate.best.is_some() && weights.next().flatten().is_some();
+    let is_kept =
+        |candidate: &Candidate| candidate.best.is_some() && weights.next().flatten().is_some();
     Ok(candidates.iter().map(is_kept).collect())
 }

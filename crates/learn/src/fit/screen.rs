@@ -55,8 +55,15 @@ pub(super) fn screen(
     let mut kept = vec![false; features];
     for pass in 1..=PASSES {
         let slopes = probe.slopes(target, &sample.train);
-        let mut chances = Vec::from_iter(bins.dependences(slopes, &sample.train)?.into_iter().map(normal_tail));
-        let stride = (features.saturating_pow(2).saturating_mul(slopes.ncols() * sample.train.len())).div_ceil(PAIR_PRODUCTS);
+        let mut chances = Vec::from_iter(
+            bins.dependences(slopes, &sample.train)?
+                .into_iter()
+                .map(normal_tail),
+        );
+        let stride = (features
+            .saturating_pow(2)
+            .saturating_mul(slopes.ncols() * sample.train.len()))
+        .div_ceil(PAIR_PRODUCTS);
         if pass == PASS_WITH_PAIRS && sample.train.len() >= stride.saturating_mul(LEAST_PAIR_ROWS) {
             let rows = Vec::from_iter(sample.train.iter().copied().step_by(stride));
             for (chance, paired) in chances.iter_mut().zip(bins.interactions(slopes, &rows)?) {
@@ -94,8 +101,7 @@ fn discoveries(chances: &[f64], kept: &[bool]) -> Vec<usize> {
     open.sort_by(|&a, &b| chances[a].total_cmp(&chances[b]));
     let is_significant = |(rank, &feature): (usize, &usize)| {
         let discovered = kept.len() - open.len() + rank + 1;
-        chances[feature]
-            <= FALSE_DISCOVERIES * discovered as f64 / kept.len() as f64
+        chances[feature] <= FALSE_DISCOVERIES * discovered as f64 / kept.len() as f64
     };
     let count = open
         .iter()

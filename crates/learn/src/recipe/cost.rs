@@ -25,7 +25,9 @@ pub(super) fn of_network(settings: &Settings, inputs: usize, size: &Size) -> Vec
             or(&settings.widths, width as usize),
         );
         let reads_input = round == 0 || settings.method != Method::Std;
-        let first = if reads_input { inputs } else { width };
+        let reads_features =
+            round > 0 && !matches!(settings.method, Method::Additive | Method::Reweighted);
+        let first = f64::from(reads_input) * inputs + f64::from(reads_features) * width;
         let weights = width * (first + 1.5 * (layers - 1.0) * width + size.task.outputs() as f64);
         let rows = size.rows as f64 * or(&settings.epochs_by_round, settings.epochs);
         let maps = (reads_input && settings.whiten)

@@ -40,7 +40,8 @@ pub(super) fn smoothing(size: &Size, share: f64) -> f64 {
 /// with 10 features and two classes.
 fn scaled(size: &Size, options: &Options, width: f64, epochs: f64, rate: f64) -> Settings {
     let (effort, outputs) = (options.effort, size.dimensions() as f64);
-    let wider = effort.pick(WIDER) * (size.scale(0.15) * outputs.powf(0.12)).clamp(0.8, MOST_WIDENING);
+    let wider =
+        effort.pick(WIDER) * (size.scale(0.15) * outputs.powf(0.12)).clamp(0.8, MOST_WIDENING);
     let epochs = effort.pick(LONGER) * epochs * size.scale(-0.4).min(4.0);
     Settings {
         width: (width * wider / 16.0).round() as usize * 16,
@@ -53,14 +54,18 @@ fn scaled(size: &Size, options: &Options, width: f64, epochs: f64, rate: f64) ->
     }
 }
 
-/// Wide blocks that each read the input, the later ones of two layers.
+/// The paper's `dense`, with wide blocks.
 pub(super) fn main(size: &Size, options: &Options) -> Settings {
+    // Of many features most are redundant, and no one of them should be relied on.
+    let redundancy = 1.0 / (1.0 + (400.0 / size.features as f64).powi(2));
     Settings {
-        method: Method::Additive,
-        layers: vec![1, 2],
-        weight_decay: 0.02,
+        method: Method::Dense,
+        rounds: 4,
+        weight_decay: 0.05,
         dropout: 0.1,
-        ..scaled(size, options, 160.0, 40.0, 0.015)
+        input_dropout: 0.2 * redundancy,
+        label_smoothing: smoothing(size, 0.1 * size.scale(0.5).min(4.0) / 4.0),
+        ..scaled(size, options, 192.0, 36.0, 0.015)
     }
 }
 
@@ -75,15 +80,16 @@ pub(super) fn unjudged(size: &Size, options: &Options) -> Settings {
     }
 }
 
-/// Narrow blocks of three layers, one on the other.
+/// A narrow block of three layers, trained for long.
 pub(super) fn deep(size: &Size, options: &Options) -> Settings {
     Settings {
         method: Method::Std,
-        layers: vec![3, 2],
+        rounds: 2,
+        layers: vec![3, 1],
         whiten: !size.has_classes(),
-        weight_decay: 0.3,
-        dropout: 0.2,
-        ..scaled(size, options, 64.0, 50.0, 0.007)
+        weight_decay: 0.3 * size.scale(-0.3).min(2.0),
+        dropout: 0.1,
+        ..scaled(size, options, 64.0, 64.0, 0.007)
     }
 }
 
@@ -110,7 +116,10 @@ pub(super) fn reweighted(size: &Size, options: &Options) -> Settings {
     Settings {
         method: Method::Reweighted,
         layers: vec![1, 3],
-        widths: vec![options.width.unwrap_or(first_width), options.width.unwrap_or(later.width)],
+        widths: vec![
+            options.width.unwrap_or(first_width),
+            options.width.unwrap_or(later.width),
+        ],
         epochs_by_round: vec![first_epochs.ceil() as usize, later.epochs],
         learning_rates: vec![(0.2 / steps.sqrt()).min(0.01), later.learning_rate],
         weight_decay: 0.02 * size.scale(-1.0).min(1.0),

@@ -1,7 +1,7 @@
 //! Images, which are read as they are.
 
-use genboost_learn::{Dataset, Estimator, Features, Shape, Task};
-use ndarray::Array2;
+use genboost_learn::{Dataset, Estimator, Features, ImageSpool, Shape, Task};
+use ndarray::{Array2, Axis};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -52,6 +52,67 @@ fn stripes_are_learnt_however_they_are_validated() {
 }
 
 #[test]
+fn images_from_a_spool_give_the_model_of_those_in_memory() {
+    let held = stripes(100, 6, 1);
+    let Features::Images { pixels, shape, .. } = held.features() else {
+        unreachable!()
+    };
+    let mut spool = ImageSpool::new(*shape).unwrap();
+    assert_refused(
+        spool.push(Array2::zeros((1, 5)).view()),
+        "values in an image",
+    );
+    for some in pixels.to_array().unwrap().axis_chunks_iter(Axis(0), 33) {
+        spool.push(some).unwrap();
+    }
+    let spooled = Dataset::new(spool.finish(), held.target().clone()).unwrap();
+    for recipe in RECIPES {
+        let mut estimator = small(2);
+        estimator.options.recipe = recipe;
+        let [first, second] =
+            [&held, &spooled].map(|rows| estimator.clone().fit(rows.clone()).unwrap());
+        assert!(archive(&first) == archive(&second));
+    }
+}
+
+#[test]
+fn images_are_flipped_only_if_their_classes_survive_a_mirror() {
+    // The first class has a bar along the top, and the others along a side.
+    let bars = |classes: usize, sides_differ: bool| {
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        let labels = ndarray::Array1::from_shape_fn(1200, |row| row % classes);
+        let pixels = Array2::from_shape_fn((1200, 64), |(row, pixel)| {
+            let is_right = if sides_differ {
+                labels[row] == 2
+            } else {
+                row / classes % 2 == 1
+            };
+            let place =
+                [pixel / 8, if is_right { 7 - pixel % 8 } else { pixel % 8 }][labels[row].min(1)];
+            f32::from(place < 3) * 0.3 + rng.gen_range(0.0..0.7)
+        });
+        let images = Features::images(pixels, Shape::new(8, 8, 1)).unwrap();
+        Dataset::new(
+            images,
+            genboost_learn::Target::classes(labels.view(), classes).unwrap(),
+        )
+        .unwrap()
+    };
+    for (dataset, flips) in [(bars(2, false), true), (bars(3, true), false)] {
+        let model = small(6).fit(dataset.clone()).unwrap();
+        assert_eq!(model.network().unwrap().0.settings().flip, flips);
+        assert!(model.evaluate(&dataset).unwrap().accuracy > 0.9);
+
+        let mut fitting = small(6).start(dataset.clone()).unwrap();
+        fitting.step(&mut ()).unwrap();
+        for resume in [fitting.checkpoint(), model.checkpoint()].map(Some) {
+            let resumed = Estimator { resume, ..small(6) }.fit(dataset.clone());
+            assert!(archive(&resumed.unwrap()) == archive(&model));
+        }
+    }
+}
+
+#[test]
 fn few_or_tiny_images_train_with_either_recipe() {
     for recipe in RECIPES {
         for (rows, side) in [(1, 4), (2, 4), (3, 2), (9, 3)] {
@@ -72,8 +133,9 @@ fn what_cannot_be_fitted_is_refused_before_it_is_read() {
     let check = |rows, side, classes| {
         estimator.check_images(rows, 1, Shape::new(side, side, 3), Task::Classes(classes))
     };
-    check(1000, 32, 10).unwrap();
-    assert_refused(check(1_000_000, 32, 10), "memory");
+    assert!(check(1000, 32, 10).unwrap());
+    assert!(!check(1_000_000, 32, 10).unwrap());
+    assert_refused(check(1_000_000_000, 32, 10), "memory");
     assert_refused(check(usize::MAX, 32, 10), "rows");
     assert_refused(check(0, 32, 10), "no rows");
     assert_refused(check(1000, 32, usize::MAX), "classes");

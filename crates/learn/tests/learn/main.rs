@@ -5,6 +5,7 @@ mod answers;
 mod categories;
 mod cost;
 mod files;
+mod hard_tables;
 mod images;
 mod inputs;
 mod learning;

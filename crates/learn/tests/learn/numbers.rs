@@ -1,6 +1,6 @@
 //! Targets that are numbers.
 
-use genboost_learn::{Dataset, Estimator, Recipe, Target, Task};
+use genboost_learn::{Columns, Dataset, Estimator, Recipe, Target, Task};
 use ndarray::{Array2, ArrayView2, Axis, array, s};
 
 use crate::support::*;
@@ -38,7 +38,8 @@ fn one_output_or_several_beat_the_mean_and_survive_a_file() {
         let mut estimator = by(recipe);
         (estimator.options.width, estimator.options.epochs) = (Some(32), Some(20));
         let model = estimator.fit(train).unwrap();
-        let found = model.predict(test.features()).unwrap();
+        let found = model.predict_numbers(test.features()).unwrap();
+        let truth = truth.mapv(f64::from);
         let errors = (&found - &truth).pow2().mean_axis(Axis(0)).unwrap();
         let unexplained = errors / truth.var_axis(Axis(0), 0.0);
         let most = if recipe == Recipe::Tuned { 0.15 } else { 0.3 };
@@ -49,7 +50,7 @@ fn one_output_or_several_beat_the_mean_and_survive_a_file() {
 
         let loaded = reloaded(&model);
         assert_eq!(loaded.task(), Task::Numbers(outputs));
-        assert_eq!(loaded.predict(test.features()).unwrap(), found);
+        assert_eq!(loaded.predict_numbers(test.features()).unwrap(), found);
         assert_eq!(loaded.summary(), model.summary());
         assert_refused(loaded.classify(test.features()), "needs classes");
         assert_refused(loaded.evaluate(&test), "needs classes");
@@ -64,7 +65,12 @@ fn without_features_the_answer_is_the_weighted_mean() {
     let fitting = tuned().start(Dataset::new(table(3, []), target).unwrap());
     let fitting = fitting.unwrap();
     assert!(fitting.warnings()[0].ends_with("the mean"));
-    let found = fitting.finish().unwrap().predict(&table(1, [])).unwrap();
+    let found = fitting
+        .finish()
+        .unwrap()
+        .predict_numbers(&table(1, []))
+        .unwrap()
+        .mapv(|n| n as f32);
     assert_close(found.view(), array![[2.0]].view(), 1e-6);
 }
 
@@ -82,8 +88,8 @@ fn constant_and_extreme_targets_give_finite_answers() {
         for recipe in RECIPES {
             let dataset = with_numbers(values.view(), numbers.view());
             let model = by(recipe).fit(dataset);
-            let found = reloaded(&model.unwrap()).predict(&features(values.view()));
-            let found = found.unwrap();
+            let found = reloaded(&model.unwrap()).predict_numbers(&features(values.view()));
+            let found = found.unwrap().mapv(|number| number as f32);
             assert!(found.iter().all(|number| number.is_finite()));
             assert_close(found.view(), numbers.view(), tolerance);
         }
@@ -100,6 +106,73 @@ fn a_far_outlier_among_the_validation_rows_leaves_a_model() {
         let given = with_numbers(values.view(), numbers.view());
         let estimator = validating_on(given, by(recipe));
         let model = reloaded(&estimator.fit(train.clone()).unwrap());
-        model.predict(train.features()).unwrap();
+        model.predict_numbers(train.features()).unwrap();
     }
+}
+
+/// A model of `number` plus a little noise, and its RMSE on new rows over that of the mean. `spoil`
+/// changes the training rows' numbers.
+fn relative_rmse(number: fn(f64) -> f64, spoil: fn(usize, f64) -> f64) -> f64 {
+    let rows = |seed, spoil: fn(usize, f64) -> f64| {
+        let values = Table::rings(600, seed).values.mapv(f64::from);
+        let numbers = Array2::from_shape_fn((600, 1), |(row, _)| {
+            let x = values.row(row);
+            spoil(row, number(x[0] + x[1].abs() + 0.1 * x[3]))
+        });
+        Dataset::of_numbers(Columns::from_array(values.slice(s![.., ..3])), numbers).unwrap()
+    };
+    let model = reloaded(&by(Recipe::Tuned).fit(rows(1, spoil)).unwrap());
+    let misses = model
+        .evaluate_numbers(&rows(2, |_, number| number))
+        .unwrap()
+        .misses;
+    misses.rmse / misses.baseline_rmse
+}
+
+#[test]
+fn the_size_and_the_skew_of_a_number_need_no_flag() {
+    let numbers: [fn(f64) -> f64; 4] = [
+        |z| 1e12 + z,
+        |z| 1e-12 * z,
+        |z| 1e12 * z,
+        |z| (1.5 * z).exp(),
+    ];
+    for (number, most) in numbers.into_iter().zip([0.2, 0.2, 0.2, 0.45]) {
+        let found = relative_rmse(number, |_, number| number);
+        assert!(found < most, "{found}");
+    }
+}
+
+#[test]
+fn a_few_slips_of_the_decimal_point_do_not_spoil_the_other_rows() {
+    let found = relative_rmse(
+        |z| z + 10.0,
+        |row, number| number * if row % 100 == 7 { 1e4 } else { 1.0 },
+    );
+    assert!(found < 0.25, "{found}");
+}
+
+#[test]
+fn a_certificate_of_misses_is_false_no_more_often_than_it_says() {
+    let (tolerance, delta, trials) = (300.0, 0.2, 300);
+    let model = by(Recipe::Paper).fit(drawn(400, 1, 1).0).unwrap();
+    let (many, truth) = drawn(40_000, 1, 2);
+    let misses = model.predict_numbers(many.features()).unwrap() - truth.mapv(f64::from);
+    let share = misses
+        .mapv(|miss| f64::from(miss.abs() > tolerance))
+        .mean()
+        .unwrap();
+    assert!((0.05..0.8).contains(&share), "{share}");
+
+    let bound = |seed| {
+        model
+            .certify_within(&drawn(150, 1, seed).0, tolerance, delta)
+            .unwrap()
+            .error_bound
+    };
+    let bounds = Vec::from_iter((10..10 + trials).map(bound));
+    let failures = bounds.iter().filter(|&&bound| bound < share).count() as f64 / trials as f64;
+    // Three standard errors above `delta`. A bound that never failed would be too loose.
+    assert!((0.05..0.27).contains(&failures), "{failures}");
+    assert_refused(model.certify_within(&many, f64::NAN, delta), "tolerance");
 }

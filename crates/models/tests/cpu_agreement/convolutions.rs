@@ -53,6 +53,15 @@ fn pooling_dropout_and_normalizing() {
 }
 
 #[test]
+fn shifts_flips_two_layers_and_hidden_heads() {
+    let change = |settings: &mut Settings| {
+        (settings.shift, settings.flip) = (1, true);
+        (settings.layers, settings.head_widths) = (vec![2], vec![18]);
+    };
+    smooth(Method::Std).with(pooled).with(change).check();
+}
+
+#[test]
 fn adamw() {
     smooth(Method::Std).with(pooled).with(adam).check();
 }

@@ -113,7 +113,11 @@ impl Case {
 fn all_weights(model: &Model) -> Vec<f32> {
     let (stages, head) = model.network(model.reports().len()).unwrap();
     let mut all = Vec::from_iter(head.weight.iter().chain(&head.bias).copied());
-    for branch in stages.iter().flat_map(|stage| &stage.branches) {
+    for branch in stages
+        .iter()
+        .chain(&head.hidden)
+        .flat_map(|stage| &stage.branches)
+    {
         if let Block::Dense(dense) = &branch.block {
             all.extend(dense.weight.iter().chain(&dense.bias));
         }
@@ -214,6 +218,31 @@ fn dropout_smoothing_and_normalizing() {
             (settings.normalize, settings.carry_head) = (true, true);
         };
         Case::new(method).with(regularise).check();
+    }
+}
+
+#[test]
+fn blocks_of_several_layers_under_heads_with_a_hidden_one() {
+    for method in METHODS {
+        let deepen = |settings: &mut Settings| {
+            (settings.layers, settings.head_widths) = (vec![2, 1, 3], vec![0, 40]);
+            (settings.activation, settings.normalize) = (Activation::Sigmoid, true);
+        };
+        Case::new(method).with(deepen).check();
+    }
+}
+
+#[test]
+fn a_reweighted_or_whitened_input() {
+    for (method, whiten) in [
+        (Method::Reweighted, false),
+        (Method::Reweighted, true),
+        (Method::Dense, true),
+    ] {
+        let change = |settings: &mut Settings| {
+            (settings.whiten, settings.activation) = (whiten, Activation::Sigmoid)
+        };
+        Case::new(method).with(change).check();
     }
 }
 
