@@ -5,7 +5,7 @@
 //! gone so far.
 
 use genboost_boost::{Method, Settings, Update};
-use genboost_learn::Options;
+use genboost_learn::{Effort, Options};
 
 use crate::data::HOLD_OUT;
 use crate::fit::{Recipe, Resources, Trees};
@@ -207,17 +207,19 @@ fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> V
         let (first, inner) = (block(shape.features / shape.pixels), block(before));
         let head = per_layer + speed.product * width * shape.classes;
         let mixture = MIXTURE_SHARE * speed.output * earlier_values;
-        let reads_input = round == 0 || method == Method::Additive;
+        let reads_input = round == 0 || matches!(method, Method::Additive | Method::Reweighted);
         let seconds = match method {
             _ if reads_input => first + head,
             Method::Dense | Method::Hybrid => first + THROUGH_TO_MIXTURE * inner + mixture + head,
             Method::EndToEnd => THROUGH_TO_BLOCK * inner,
             _ => inner + head,
         };
+        let layers = settings.layers.get(round).or(settings.layers.last());
+        let further = layers.map_or(0.0, |&layers| (layers as f64 - 1.0) * block(width));
         let values = pixels * width;
         blocks.push(Block {
-            seconds,
-            frozen_seconds: FORWARD_SHARE * if reads_input { first } else { inner },
+            seconds: seconds + THROUGH_TO_BLOCK * further,
+            frozen_seconds: FORWARD_SHARE * (further + if reads_input { first } else { inner }),
             values,
         });
         earlier_values += values;
@@ -282,11 +284,24 @@ fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed, me
 /// One network that takes about as long as all that the recipe trains. The recipe decides as it
 /// goes, so this is the roughest estimate of all.
 fn typical_of_tuned(options: &Options, shape: Shape) -> Settings {
-    let rows = shape.rows as usize;
+    let scale = shape.rows / 2000.0;
     let (width, rounds, epochs, networks) = match shape.pixels > 1.0 {
-        true => (40, 4, 4, 2),
-        false if rows < 30_000 => (384, 2, 20, 4),
-        false => (512, 5, (300_000 / rows).max(8), 4),
+        true => (32, 3, 4, 4),
+        false => {
+            let width = 192.0 * (scale.powf(0.15) * shape.classes.powf(0.12)).clamp(0.8, 3.2);
+            (
+                width as usize,
+                3,
+                (36.0 * scale.powf(-0.4)).clamp(3.0, 144.0) as usize,
+                8,
+            )
+        }
+    };
+    let [less, more] = [Effort::Fast, Effort::Best].map(|effort| options.effort == effort);
+    let networks = if less {
+        1
+    } else {
+        networks * (1 + 5 * usize::from(more))
     };
     Settings {
         width: options.width.unwrap_or(width),

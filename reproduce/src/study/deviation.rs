@@ -129,7 +129,7 @@ fn of_settings(run: &Run, ours: &Grid, paper: &Grid) -> Result<Vec<Deviation>> {
             .filter_map(|theirs| theirs.get(&name))
             .any(agrees);
         differs.then_some(match name.as_str() {
-            "rounds" | "depth" => Deviation::Depth,
+            "rounds" | "depth" | "layers" => Deviation::Depth,
             "epochs" | "epochs_by_round" => Deviation::Epochs,
             "weight_decay" => Deviation::WeightDecay,
             "learning_rate" | "learning_rates" => Deviation::Rate,

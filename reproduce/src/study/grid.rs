@@ -12,7 +12,14 @@ use super::run::Written;
 const MOST_CANDIDATES: usize = 1000;
 
 /// Settings whose one value is a list. Only a list of lists is an axis for them.
-const LIST_SETTINGS: [&str; 1] = ["widths"];
+const LIST_SETTINGS: [&str; 6] = [
+    "widths",
+    "layers",
+    "head_squares",
+    "head_widths",
+    "epochs_by_round",
+    "learning_rates",
+];
 
 #[derive(Clone)]
 pub struct Grid {

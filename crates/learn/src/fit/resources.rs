@@ -142,9 +142,9 @@ fn need(family: &Family, size: &Size, engine: &Arc<dyn Engine>) -> Result<Memory
     let Learner::Network(settings) = &family.learner else {
         return Err(Error::Unsupported("trees").into());
     };
-    let inputs = family
-        .form
-        .map_or(size.features, |form| form.most_inputs(size.features));
+    let inputs = family.form.map_or(size.features, |form| {
+        form.most_inputs(size.features, size.rows)
+    });
     let input = size.image.unwrap_or(Shape::flat(inputs.max(1)));
     let booster = Booster::new(settings.clone(), engine.clone())?;
     let (rows, outputs) = (size.rows + size.given_rows, size.task.outputs());

@@ -2,7 +2,7 @@
 
 use genboost_boost::{Loss, Settings};
 
-use super::family::{Family, Form, MOST_RAMPED_INPUTS};
+use super::family::{Family, Form};
 use super::options::{Effort, Options, Recipe};
 use super::size::Size;
 use super::{images, networks};
@@ -101,7 +101,7 @@ fn blended_networks(size: &Size, options: &Options) -> Vec<Family> {
     // At little effort it is the only network, and a screen would hide pure interactions from it.
     families[0].is_screened = true;
     families.push(family("deep network", Form::Robust, networks::deep));
-    if size.features < MOST_RAMPED_INPUTS {
+    if Form::has_room_for_ramps(size.features) {
         families.push(Family {
             is_screened: true,
             ..family("whitened network", Form::Ramps, networks::whitened)

@@ -14,7 +14,9 @@ use crate::scale::{Input, Scale, Scaler, Scaling};
 
 /// The most piecewise-linear bins of a column, and the most inputs that they may bring a table to.
 const RAMPS: usize = 20;
-pub(super) const MOST_RAMPED_INPUTS: usize = 512;
+const MOST_RAMPED_INPUTS: usize = 512;
+/// A longer table has fewer, to stay near so many values.
+const RAMPED_VALUES: usize = 1 << 26;
 const FAR_CLIP: f64 = 24.0;
 
 #[derive(Clone, Debug)]
@@ -67,7 +69,9 @@ impl Family {
         settings: Settings,
         size: &Size,
     ) -> Self {
-        let inputs = form.map_or(size.features, |form| form.most_inputs(size.features));
+        let inputs = form.map_or(size.features, |form| {
+            form.most_inputs(size.features, size.rows)
+        });
         let is_greedy = settings.method != Method::EndToEnd;
         Self {
             name,
@@ -105,6 +109,11 @@ impl Family {
 }
 
 impl Form {
+    /// Whether a table of so many features can be whitened whole, with room for bins if it is short.
+    pub(super) fn has_room_for_ramps(features: usize) -> bool {
+        features < MOST_RAMPED_INPUTS
+    }
+
     pub(crate) fn fit(self, encoded: &Encoded, rows: &[usize]) -> Result<Scaler> {
         let robust = |ramps| encoded.fit_scaler(Scaling::Robust { ramps }, rows);
         match self {
@@ -113,10 +122,11 @@ impl Form {
             Self::Ramps => {
                 let finest = robust(RAMPS)?;
                 let (features, width) = (finest.features(), finest.width());
-                if width <= self.most_inputs(features) {
+                let most = self.most_inputs(features, rows.len());
+                if width <= most {
                     return Ok(finest);
                 }
-                robust((self.most_inputs(features) - features) / (finest.inputs().len() - features))
+                robust((most - features) / (finest.inputs().len() - features))
             }
             Self::Linear | Self::Unclipped => {
                 let (clipped, clip) = (robust(0)?, (self == Self::Linear).then_some(FAR_CLIP));
@@ -137,12 +147,12 @@ impl Form {
         }
     }
 
-    /// The most inputs that it makes of so many features.
-    pub(crate) fn most_inputs(self, features: usize) -> usize {
+    /// The most inputs that it makes of so many features and rows.
+    pub(crate) fn most_inputs(self, features: usize, rows: usize) -> usize {
         match self {
             Self::Ramps => features
                 .saturating_mul(1 + RAMPS)
-                .min(MOST_RAMPED_INPUTS)
+                .min(MOST_RAMPED_INPUTS.min(RAMPED_VALUES / rows.max(1)))
                 .max(features),
             _ => features,
         }

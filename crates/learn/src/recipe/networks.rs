@@ -96,7 +96,7 @@ pub(super) fn deep(size: &Size, options: &Options) -> Settings {
 /// For piecewise-linear bins. Whitened, they turn into bumps, so it resolves fine detail in a column.
 pub(super) fn whitened(size: &Size, options: &Options) -> Settings {
     Settings {
-        method: Method::Dense,
+        method: Method::Std,
         rounds: 2,
         layers: vec![3, 1],
         whiten: true,
