@@ -58,7 +58,10 @@ fn a_job_on_a_table_is_handed_over_only_if_it_asks_for_libtorch() {
     let sandbox = Sandbox::fitted();
     install(&sandbox);
     for (job, takes_torch) in [
-        ("fit - --target kind --out new --engine torch", true),
+        (
+            "fit - --target kind --out new --engine torch --epochs 1",
+            true,
+        ),
         ("predict model - --device cuda:99", true),
         ("evaluate model - --report page --device cuda:99", true),
         ("predict model -", false),

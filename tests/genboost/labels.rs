@@ -123,12 +123,10 @@ fn a_file_that_cannot_teach_says_why() {
 }
 
 #[test]
-fn a_continuous_target_or_an_id_is_refused() {
-    for suffix in [".25", ""] {
-        let rows = (0..321).map(|n| format!("{},{n}{suffix}\n", n % 7));
-        let sandbox = Sandbox::with(&format!("x,kind\n{}", String::from_iter(rows)));
-        sandbox.refuses(FIT, &["classifier", "321"]);
-    }
+fn a_target_of_ids_is_refused() {
+    let rows = (0..321).map(|n| format!("{},u{n}\n", n % 7));
+    let sandbox = Sandbox::with(&format!("x,kind\n{}", String::from_iter(rows)));
+    sandbox.refuses(FIT, &["like an id", "321"]);
 }
 
 #[test]

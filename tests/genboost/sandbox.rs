@@ -10,7 +10,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Fits `train.csv` with the default recipe, kept small.
-pub const FIT: &str = "fit train.csv --target kind --out model --rounds 2 --width 16";
+pub const FIT: &str = "fit train.csv --target kind --out model --rounds 2 --width 16 --epochs 16";
 /// The same with the paper's recipe, which is one network.
 pub const FIT_PAPER: &str = "fit train.csv --target kind --out model --recipe paper --width 16";
 

@@ -12,7 +12,10 @@ fn reviews(rows: usize, seed: u64) -> String {
     let row = |row: usize| {
         let [a, b, c] = [(); 3].map(|()| rng.gen_range(0..500));
         let (word, kind) = [("Dreadful", "bad"), ("splendid", "good")][row % 2];
-        format!("\"item{a} was {word}, unlike item{b} or item{c}\",{kind}\n")
+        format!(
+            "\"item{a} was {word}, unlike the {} item{b} or item{c}\",{kind}\n",
+            ["red", "old"][a % 2]
+        )
     };
     "review,kind\n".to_owned() + &String::from_iter((0..rows).map(row))
 }

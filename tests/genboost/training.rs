@@ -99,6 +99,7 @@ fn a_seed_gives_one_model_alone_or_beside_another_fit() {
     let fit_in_process = |engine: EngineChoice, out: &str| {
         let (mut options, mut compute) = (Options::default(), Compute::default());
         (options.seed, options.rounds, options.width) = (5, Some(2), Some(16));
+        options.epochs = Some(16);
         compute.engine = engine;
         // libtorch's threads spin while they wait, so two fits would crawl on two cores.
         compute.threads = NonZero::new(1).filter(|_| engine == EngineChoice::Torch);

@@ -8,12 +8,13 @@ use crate::bins::Bins;
 use crate::column::Column;
 use crate::threads::share;
 
-/// Neighbouring bins are joined into about so many groups of rows. More would cost the test its power.
-const GROUPS: usize = 6;
+/// Neighbouring bins are joined into about so many groups of rows. Few show a weak trend, and many
+/// a fine pattern.
+const GROUPS: [usize; 2] = [5, 30];
 
 impl Bins {
     /// For each column, how far the means of `values` differ between its bins, in these `rows`.
-    /// Where they do not depend on it, that is about a standard normal number, or less. A column
+    /// Where they do not depend on it, that is about the larger of two standard normal numbers. A column
     /// that cannot be split has minus infinity.
     pub fn dependences(&self, values: ArrayView2<f32>, rows: &[usize]) -> Result<Vec<f64>> {
         let standard = self.standardised(values, rows)?;
@@ -95,7 +96,14 @@ fn dependence(column: &Column, standard: &Array2<f32>, rows: &[usize]) -> f64 {
         }
     }
     // A bin that holds most of the rows must not leave the others as one group.
-    let least = (rows.len() - counts.iter().max().unwrap_or(&0)).div_ceil(GROUPS);
+    let others = rows.len() - counts.iter().max().unwrap_or(&0);
+    let [coarse, fine] = GROUPS.map(|groups| in_groups(&counts, &sums, others.div_ceil(groups)));
+    coarse.max(fine)
+}
+
+/// From each bin's rows and its sum for each output, in groups of at `least` so many rows.
+fn in_groups(counts: &[usize], sums: &[f32], least: usize) -> f64 {
+    let (bins, outputs) = (counts.len(), sums.len() / counts.len());
     let (mut chi_square, mut groups, mut count, mut group) = (0.0, 0, 0, vec![0.0; outputs]);
     for (bin, sums) in sums.chunks(outputs).enumerate() {
         count += counts[bin];
@@ -123,7 +131,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn noise_scores_as_a_standard_normal_and_a_bend_far_above() {
+    fn noise_scores_as_a_normal_number_does_and_a_bend_or_a_product_far_above() {
         let mut rng = ChaCha8Rng::seed_from_u64(1);
         let features = Array2::from_shape_simple_fn((1000, 801), || rng.gen_range(-1.0..1.0_f32));
         let values = Array2::from_shape_fn((1000, 2), |(row, _)| {
@@ -136,7 +144,7 @@ mod tests {
         let found = bins.dependences(values.view(), &rows).unwrap();
         let noise = ndarray::aview1(&found[1..]);
         assert!(found[0] > 10.0);
-        assert!(noise.mean().unwrap().abs() < 0.15 && (noise.std(0.0) - 1.0).abs() < 0.15);
+        assert!((0.2..0.6).contains(&noise.mean().unwrap()) && (noise.std(0.0) - 0.9).abs() < 0.15);
 
         let product = (&features.column(3) * &features.column(9)).insert_axis(Axis(1));
         let alone = bins.dependences(product.view(), &rows).unwrap();

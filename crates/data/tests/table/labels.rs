@@ -47,7 +47,7 @@ fn rows_without_a_label_are_left_out_and_counted() {
 }
 
 #[test]
-fn targets_that_are_not_classes_are_refused() {
+fn measurements_are_no_classes_and_ids_are_refused() {
     assert_says(
         try_fit(with_labels(&["a", "a"])).unwrap_err(),
         &["only one class"],
@@ -57,10 +57,7 @@ fn targets_that_are_not_classes_are_refused() {
         &["no row has a label"],
     );
     let continuous = file("x,y", 300, |row| format!("1,{}.5", row % 30));
-    assert_says(
-        try_fit(continuous.clone()).unwrap_err(),
-        &["30 distinct", "classifier"],
-    );
+    assert!(fit(continuous.clone()).0.classes().is_empty());
     assert_says(
         try_fit(file("x,y", 50, |row| format!("1,u{row}"))).unwrap_err(),
         &["50 distinct"],

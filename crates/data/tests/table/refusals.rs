@@ -111,7 +111,6 @@ fn a_small_file_cannot_stand_for_a_vast_table() {
         gzip(&format!("x,y\n{}", "1,a\n".repeat(4_000_000))),
         &["unpacks", "256 MiB"],
     );
-    refused("1 50000:1\n".repeat(20_000), &["250000000 cells", "1 GB"]);
     let parquet = |column: Column| {
         let (mut frame, mut bytes) = (
             DataFrame::new(column.len(), vec![column]).unwrap(),

@@ -251,9 +251,13 @@ impl Pool {
         for number in 0..rows.first_members {
             let (key, held_out) = (Key::new(family.name, number), &rows.fold(number).held_out);
             let held_out = Vec::from_iter(held_out.iter().copied().step_by(stride));
+            // Its sums would round otherwise than those of the member, which reads every column.
+            let is_screened = rows.screen(family, number).is_some();
             let part = match self.paused.get_mut(&key) {
                 Some(Trainer::Network(boosting))
-                    if stride == 1 && boosting.model().reports().len() == rounds =>
+                    if stride == 1
+                        && !is_screened
+                        && boosting.model().reports().len() == rounds =>
                 {
                     boosting.validation_scores(rounds)?
                 }

@@ -22,9 +22,11 @@ const PAIR_PRODUCTS: usize = 1 << 29;
 const LEAST_PAIR_ROWS: usize = 100;
 /// The share of noise that is tolerated among the admitted features (Benjamini and Hochberg).
 const FALSE_DISCOVERIES: f64 = 0.1;
-/// The rows that are tested, and the share of the features that must go for a screen to be of use.
+/// The rows that are tested.
 const MOST_ROWS: usize = 20_000;
-const LEAST_DROPPED: f64 = 0.25;
+/// The number and the share of the features that must go, for a screen to repay its mistakes.
+const LEAST_DROPPED: usize = 3;
+const LEAST_DROPPED_SHARE: f64 = 0.25;
 
 /// For each feature, whether it is kept. `None` if all are.
 pub(super) fn screen(
@@ -58,7 +60,7 @@ pub(super) fn screen(
         let mut chances = Vec::from_iter(
             bins.dependences(slopes, &sample.train)?
                 .into_iter()
-                .map(normal_tail),
+                .map(|larger_of_two| 2.0 * normal_tail(larger_of_two)),
         );
         let stride = (features
             .saturating_pow(2)
@@ -74,7 +76,7 @@ pub(super) fn screen(
             kept[encoded.siblings(feature)].fill(true);
         }
         let dropped = kept.iter().filter(|&&is_kept| !is_kept).count();
-        if (dropped as f64) < LEAST_DROPPED * features as f64 {
+        if dropped < LEAST_DROPPED.max((LEAST_DROPPED_SHARE * features as f64) as usize) {
             return Ok(None);
         }
         if pass < PASSES && dropped < features {

@@ -19,7 +19,7 @@ use crate::assess::{few_repeats, giveaways};
 use crate::checkpoint::{Checkpoint, Origin};
 use crate::dataset::{Dataset, Features};
 use crate::encode::{CrossFit, Encoded, Encoder, UnknownCategories};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, sound};
 use crate::loss::{self, Loss};
 use crate::model::Model;
 use crate::numbers::{Warp, pull_in_outliers};
@@ -350,6 +350,8 @@ impl Estimator {
             }
         }
         if has_forests {
+            let unclipped = &rows.scalers[&Form::Unclipped];
+            sound(unclipped.inputs().len() == unclipped.features(), "scalers")?;
             let has_statistics = rows.encoded.encoder().has_statistics();
             let folds = rows.folds.iter().zip(&rows.statistics);
             for (fold, statistics) in folds.take(if has_statistics { usize::MAX } else { 1 }) {

@@ -55,14 +55,22 @@ pub(crate) fn forest_families(size: &Size, options: &Options, bins: &Bins) -> Ve
         with_refits(family, size, options)
     };
     let depth = |less: f64| ((size.rows as f64).log2() - less).round().clamp(4.0, 16.0) as usize;
+    // A number needs more of the columns at each split than classes do, and so do few columns.
+    let columns = |for_classes: f64, for_numbers| {
+        let share = if size.has_classes() {
+            for_classes
+        } else {
+            for_numbers
+        };
+        share.max((size.features as f64).sqrt().recip()).min(1.0)
+    };
     let deep = Grower {
         depth: depth(2.0),
         step: step as f32,
         largest_value: 1.0,
         ridge: 3.0,
         least_rows_to_split: ((6.0 * load.powf(0.35)) as usize).min(size.rows / 4).max(2),
-        // A number needs more of the columns at each split than classes do.
-        column_share: if size.has_classes() { 0.2 } else { 0.4 },
+        column_share: columns(0.2, 0.4),
         cuts_tried: 8,
         ..Grower::default()
     };
@@ -70,7 +78,7 @@ pub(crate) fn forest_families(size: &Size, options: &Options, bins: &Bins) -> Ve
         depth: depth(8.0),
         ridge: 5.0,
         least_rows_to_split: 2,
-        column_share: if size.has_classes() { 0.25 } else { 0.7 },
+        column_share: columns(0.25, 0.7),
         cuts_tried: if size.has_classes() { 16 } else { 2 },
         ..deep.clone()
     };

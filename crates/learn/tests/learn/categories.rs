@@ -48,11 +48,14 @@ fn many_levels_with_random_labels_validate_at_chance() {
 
 #[test]
 fn held_out_labels_reach_neither_their_folds_statistics_nor_its_members() {
-    let held_out = &split::folds(&[0; 420], 6, 1.0 / 6.0, 0)[0].held_out;
+    // The folds keep the shares of 32 bands of the target, so the numbers are moved within those.
+    let bands = Vec::from_iter((0..420).map(|row| row * 32 / 420));
+    let held_out = &split::folds(&bands, 6, 1.0 / 6.0, 0)[0].held_out;
     // Labels change places, so that their units stay the same.
     let fit = |swapped: bool| {
-        let mut numbers = Array2::from_shape_fn((420, 1), |(row, _)| [1.0, -1.0][row % 2]);
-        for pair in held_out.chunks(2).filter(|_| swapped) {
+        let mut numbers = Array2::from_shape_fn((420, 1), |(row, _)| row as f32 - 209.5);
+        let in_bands = held_out.chunk_by(|&a, &b| bands[a] == bands[b]);
+        for pair in in_bands.filter(|rows| swapped && rows.len() > 1) {
             numbers.swap([pair[0], 0], [pair[1], 0]);
         }
         let dataset = Dataset::new(shops(420, 70), Target::numbers(numbers.view()).unwrap());
@@ -65,9 +68,9 @@ fn held_out_labels_reach_neither_their_folds_statistics_nor_its_members() {
     let fits = [false, true].map(fit);
     for fold in 0..6 {
         let [before, after] = fits.each_ref().map(|(members, layout)| {
-            // Six members to a family, the deep trees first and then the networks.
-            let leaves = members.array::<Ix1>(&format!("it.member{fold}.leaves"));
-            let head = members.array::<Ix2>(&format!("it.member{}.head1.weight", 6 + fold));
+            // Six members to a family, the deep networks first and then the deep trees.
+            let leaves = members.array::<Ix1>(&format!("it.member{}.leaves", 6 + fold));
+            let head = members.array::<Ix2>(&format!("it.member{fold}.head1.weight"));
             (&layout["statistics"][fold], leaves.unwrap(), head.unwrap())
         });
         let are_same = [

@@ -7,13 +7,15 @@ use genboost_boost::engine::{Evaluator, Features, Layers, Problem, Trainer};
 use genboost_boost::network::{Head, Stage};
 use genboost_boost::{Engine, Result};
 use genboost_cpu::CpuEngine;
-use genboost_learn::{Error, Estimator, Recipe};
+use genboost_learn::{Effort, Error, Estimator, Recipe};
 use ndarray::{Array2, ArrayView2};
 
 use crate::support::*;
 
 const ROWS: usize = 120;
 const ROUNDS: usize = 8;
+/// The networks of a fast fit, each of which holds out a fifth of the rows.
+const MEMBERS: usize = 3;
 
 static ENGINE: LazyLock<CpuEngine> = LazyLock::new(|| CpuEngine::new(1));
 
@@ -56,7 +58,10 @@ fn count(recipe: Recipe, memory: u64) -> Result<(usize, [usize; ROUNDS]), Error>
     let estimator = Estimator {
         engine: Some(counter.clone()),
         memory,
-        ..quick(|options| (options.recipe, options.rounds) = (recipe, Some(ROUNDS)))
+        ..quick(|options| {
+            (options.recipe, options.rounds) = (recipe, Some(ROUNDS));
+            options.effort = Effort::Fast;
+        })
     };
     let mut fitting = estimator.start(Table::rings(ROWS, 1).dataset())?;
     for _ in 0..ROUNDS {
@@ -72,11 +77,11 @@ fn a_block_is_applied_in_its_own_round_and_never_again() {
         count(Recipe::Paper, u64::MAX).unwrap(),
         (ROWS, [ROWS; ROUNDS])
     );
-    // Two families of six. Each block is also applied to its training rows, to be normalised.
-    let each = 12 * (ROWS + ROWS * 5 / 6);
+    // Each block is also applied to its training rows, to be normalised.
+    let each = MEMBERS * (ROWS + ROWS * 4 / 5);
     assert_eq!(
         count(Recipe::Tuned, u64::MAX).unwrap(),
-        (12 * ROWS, [each; ROUNDS])
+        (MEMBERS * ROWS, [each; ROUNDS])
     );
 }
 
@@ -86,10 +91,10 @@ fn without_the_memory_for_their_states_members_start_from_their_weights() {
     else {
         panic!("a byte is too little")
     };
-    let (loaded, applied) = count(Recipe::Tuned, 3 * needed).unwrap();
+    let (loaded, applied) = count(Recipe::Tuned, 2 * needed).unwrap();
     // Each round loads all rows, and the held-out ones again to validate.
-    assert_eq!(loaded, ROUNDS * 12 * (ROWS + ROWS / 6));
+    assert_eq!(loaded, ROUNDS * MEMBERS * (ROWS + ROWS / 5));
     // Each later round applies the block to them once more.
-    let again = |pair: &[usize]| pair[0] - pair[1] == 12 * (ROWS + ROWS / 6);
+    let again = |pair: &[usize]| pair[0] - pair[1] == MEMBERS * (ROWS + ROWS / 5);
     assert!(applied.windows(2).all(again), "{applied:?}");
 }

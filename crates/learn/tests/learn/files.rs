@@ -179,9 +179,9 @@ fn an_altered_checkpoint_is_refused_or_harmless() {
     alter_each(&bare, "it", |archive| resume(archive, 0));
 
     // The members are in the order of their families' names.
-    let trees = sound.get::<Value>("it").unwrap()["members"][0][1].clone();
-    let swapped = altered(&sound, "it", "/members/1/1", trees);
+    let trees = sound.get::<Value>("it").unwrap()["members"][1][1].clone();
+    let swapped = altered(&sound, "it", "/members/0/1", trees);
     assert_refused(resume(&swapped, 3), "do not fit together");
-    let cut = altered(&sound, "it.member1", "/reports/0/cut_short", json!(true));
+    let cut = altered(&sound, "it.member0", "/reports/0/cut_short", json!(true));
     resume(&cut, 3).unwrap();
 }

@@ -31,7 +31,8 @@ fn at(effort: Effort) -> Estimator {
 #[test]
 fn columns_of_noise_cost_little_and_a_screened_fit_resumes() {
     let label = |x: ArrayView1<f32>| x[0] + x[1] * x[2] + (2.0 * x[3]).sin() > 0.0;
-    let estimator = holding_out(0.15, tuned());
+    let mut estimator = tuned();
+    (estimator.options.width, estimator.options.epochs) = (Some(48), Some(25));
     let [(clean, _), (noisy, model)] = [4, 154].map(|columns| {
         let model = estimator
             .clone()

@@ -60,7 +60,7 @@ fn tiny_tables_train_with_either_recipe_and_any_validation() {
         for dataset in [table.dataset(), numbers] {
             for estimator in every_way(&dataset) {
                 let model = reloaded(&estimator.fit(dataset.clone()).unwrap());
-                model.predict(dataset.features()).unwrap();
+                model.scores(dataset.features()).unwrap();
             }
         }
         for recipe in RECIPES {

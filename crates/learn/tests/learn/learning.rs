@@ -24,19 +24,16 @@ fn probabilities_come_near_the_true_ones() {
 }
 
 #[test]
-fn trees_carry_a_rule_of_thresholds_and_networks_a_slanted_one() {
+fn a_rule_of_fine_thresholds_and_a_slanted_one_are_both_learnt() {
     type Rule = fn(ArrayView1<f32>, f32) -> usize;
-    let cases: [(Rule, _, _); 2] = [
-        (|x, _| ((x[0] + 2.0) * 5.0) as usize % 2, "trees", 0.85),
-        (|x, _| usize::from(x.sum() > 0.0), "network", 0.98),
+    let cases: [(Rule, _); 2] = [
+        (|x, _| ((x[0] + 2.0) * 5.0) as usize % 2, 0.95),
+        (|x, _| usize::from(x.sum() > 0.0), 0.98),
     ];
-    for (rule, kind, least) in cases {
+    for (rule, least) in cases {
         let model = Table::drawn(1000, 1, rule).fit(tuned());
-        let families = model.summary().families;
-        let of_kind = families.iter().filter(|family| family.name.ends_with(kind));
-        let share: f64 = of_kind.map(|family| family.share).sum();
         let accuracy = Table::drawn(1000, 2, rule).accuracy(&model);
-        assert!(share > 0.6 && accuracy > least, "{accuracy}: {families:?}");
+        assert!(accuracy > least, "{accuracy}");
     }
 }
 
@@ -53,7 +50,7 @@ fn trees_tell_apart_more_classes_than_a_histogram_holds() {
 fn weights_shift_the_probabilities() {
     let coin = Table::drawn(1500, 1, |_, noise| usize::from(noise < 0.5));
     let weights = coin.labels.mapv(|label| [1.0, 4.0][label]);
-    let model = tuned().fit(coin.weighted(weights)).unwrap();
+    let model = quick(|_| ()).fit(coin.weighted(weights)).unwrap();
     let chances = model.predict(&coin.features()).unwrap();
     let mean = chances.column(1).mean().unwrap();
     assert!((mean - 0.8).abs() < 0.04, "{mean}");
@@ -67,11 +64,11 @@ fn a_held_out_share_is_trained_on_in_the_end() {
 }
 
 #[test]
-fn a_large_table_holds_out_two_folds() {
-    let model = Table::rings(3300, 1).fit(quick(|_| ()));
+fn a_larger_table_holds_out_fewer_folds() {
+    let model = Table::rings(9000, 1).fit(quick(|_| ()));
     let summary = model.summary();
-    assert_eq!((summary.rows, summary.held_out_rows), (3300, 1100));
-    assert!(summary.families.iter().any(|family| family.members > 2));
+    assert_eq!((summary.rows, summary.held_out_rows), (9000, 4500));
+    assert!(summary.families.iter().any(|family| family.members > 3));
     assert!(Table::rings(1000, 2).accuracy(&model) > 0.85);
 }
 

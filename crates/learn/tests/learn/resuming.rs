@@ -116,7 +116,7 @@ fn a_fit_can_be_finished_or_resumed_after_any_step() {
                 break;
             }
             let early = reloaded(&fitting.finish().unwrap());
-            early.predict(rows.features()).unwrap();
+            early.scores(rows.features()).unwrap();
             assert!(early.summary().cut_short);
             assert_eq!(early.summary().families.is_empty(), steps == 0);
         }
@@ -158,7 +158,7 @@ fn a_fit_that_is_cut_short_predicts_and_can_be_finished() {
         }
         for model in cut.iter().map(reloaded) {
             assert!(!model.summary().families.is_empty());
-            model.predict(rows.features()).unwrap();
+            model.scores(rows.features()).unwrap();
             assert!(fitted(resuming(&model.checkpoint(), &estimator), &rows) == unbroken);
         }
     }
@@ -226,6 +226,6 @@ fn a_checkpoint_that_cannot_be_written_ends_the_fit() {
         assert!(!fitting.step(&mut ()).unwrap());
         let model = reloaded(&fitting.finish().unwrap());
         assert!(model.summary().cut_short);
-        model.predict(rows.features()).unwrap();
+        model.scores(rows.features()).unwrap();
     }
 }

@@ -69,7 +69,10 @@ pub(super) fn is_language(keys: &Keys) -> bool {
         let mut unspaced = key.chars().filter(|&c| c.is_alphabetic() && c >= '\u{e00}');
         words.nth(1).is_some() || unspaced.nth(3).is_some() || key.contains("://")
     };
+    // `Order no. 17` is an id, whatever stands around its digits.
+    let wordings = (keys.distinct.iter()).map(|key| key.replace(|c: char| c.is_ascii_digit(), ""));
     keys.distinct.iter().filter(|key| has_words(key)).count() * 2 > keys.distinct.len()
+        && HashSet::<_>::from_iter(wordings).len() > 1
 }
 
 /// Whether pandas gave the column its name, to an index that it saved or read without one.
