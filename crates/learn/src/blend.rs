@@ -12,6 +12,8 @@ use crate::loss;
 /// The pull of each share toward an equal one, in nats over all rows. It decides on a small
 /// table, where the differences between families are mostly noise.
 const PULL: f64 = 10.0;
+/// Where hardly a row is wrong, the pull is no more than this share of the summed loss, plus a nat.
+const PULL_OF_LOSS: f64 = 0.1;
 
 /// The pull of a temperature toward 1, which keeps it finite when no row is wrong.
 const TEMPERATURE_PULL: f64 = 1.0;
@@ -39,7 +41,8 @@ pub fn weigh(scores: &[ArrayView2<f32>], target: &Target) -> Result<Vec<Option<f
         .iter()
         .map(|&scores| Ok(loss::score(scores, target)?.loss));
     let least = (losses.collect::<Result<Vec<_>>>()?.into_iter()).fold(f64::MAX, f64::min);
-    let pull = PULL * loss::nat(target.task(), least);
+    let nat = loss::nat(target.task(), least);
+    let pull = (PULL * nat).min(nat + PULL_OF_LOSS * least * target.rows() as f64);
     while !kept.is_empty() {
         let left = Vec::from_iter(kept.iter().map(|&family| scores[family]));
         let weights = descend(&left, target, 1.0 / left.len() as f64, pull);

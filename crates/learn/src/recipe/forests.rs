@@ -26,8 +26,8 @@ pub(crate) fn tree_bins(size: &Size) -> usize {
     (size.rows / 8).min(16_384 / size.features).clamp(32, most)
 }
 
-/// Deep and shallow trees, or for little effort one family between them. The shallow ones learn a
-/// skewed number on a warped scale.
+/// Deep and shallow trees, or for little effort one family between them. The deep ones suffer most
+/// from columns of noise, and the shallow ones learn a skewed number on a warped scale.
 pub(crate) fn forest_families(size: &Size, options: &Options, bins: &Bins) -> Vec<Family> {
     let effort = options.effort;
     let lanes = Grower::default().lanes(size.dimensions()).div_ceil(2);
@@ -93,8 +93,8 @@ pub(crate) fn forest_families(size: &Size, options: &Options, bins: &Bins) -> Ve
             },
         )],
         _ => vec![
-            family("deep trees", false, false, deep),
-            family("trees", true, true, shallow),
+            family("deep trees", false, true, deep),
+            family("trees", true, false, shallow),
         ],
     }
 }
