@@ -101,7 +101,7 @@ fn blended_networks(size: &Size, options: &Options) -> Vec<Family> {
     // At little effort it is the only network, and a screen would hide pure interactions from it.
     families[0].is_screened = true;
     families.push(family("deep network", Form::Robust, networks::deep));
-    if Form::has_room_for_ramps(size.features) {
+    if Form::can_be_whitened(size.features) {
         families.push(Family {
             is_screened: true,
             ..family("whitened network", Form::Ramps, networks::whitened)

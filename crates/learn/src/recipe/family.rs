@@ -109,8 +109,8 @@ impl Family {
 }
 
 impl Form {
-    /// Whether a table of so many features can be whitened whole, with room for bins if it is short.
-    pub(super) fn has_room_for_ramps(features: usize) -> bool {
+    /// Whether a table of so many features is whitened whole. A wider one would only have each column scaled.
+    pub(super) fn can_be_whitened(features: usize) -> bool {
         features < MOST_RAMPED_INPUTS
     }
 

@@ -3,6 +3,7 @@
 
 use genboost_boost::{Loss, Method, Optimizer, Schedule, Settings, StepSize};
 
+use super::family::Form;
 use super::options::Options;
 use super::size::Size;
 
@@ -89,7 +90,7 @@ pub(super) fn deep(size: &Size, options: &Options) -> Settings {
         whiten: !size.has_classes(),
         weight_decay: 0.3 * size.scale(-0.3).min(2.0),
         dropout: 0.1,
-        ..scaled(size, options, 64.0, 64.0, 0.007)
+        ..scaled(size, options, 64.0, 75.0, 0.007)
     }
 }
 
@@ -102,7 +103,8 @@ pub(super) fn whitened(size: &Size, options: &Options) -> Settings {
         whiten: true,
         weight_decay: 0.5 * size.scale(-0.4).min(2.0),
         dropout: 0.1,
-        ..scaled(size, options, 96.0, 35.0, 0.015)
+        input_dropout: 0.1 * size.scale(-1.0).min(1.0),
+        ..scaled(size, options, 68.0, 25.0, 0.015)
     }
 }
 
@@ -116,6 +118,7 @@ pub(super) fn reweighted(size: &Size, options: &Options) -> Settings {
     Settings {
         method: Method::Reweighted,
         layers: vec![1, 3],
+        whiten: Form::can_be_whitened(size.features),
         widths: vec![
             options.width.unwrap_or(first_width),
             options.width.unwrap_or(later.width),
