@@ -7,8 +7,9 @@ tables-requirements.txt.
 import argparse
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from statistics import fmean, geometric_mean
+from statistics import fmean, geometric_mean, median
 
 from jobs import heading, missing_peer, row
 
@@ -90,12 +91,17 @@ def report(tables: list[Table], options: argparse.Namespace) -> None:
         ending = [*accuracies([figures]), seconds([figures], options.clock)]
         row([table.name, table.size(), ratio, *losses, *ending])
 
-    def over(peers: list[str]) -> str:
-        return f"{geometric_mean(loss_ratio(figures, peers) for figures in results):.3f}"
+    def summarise(name: str, middle: Callable[[list[float]], float], ending: list[str]) -> None:
+        best, *by_peer = (
+            f"{middle([loss_ratio(figures, peers) for figures in results]):.3f}"
+            for peers in [PEERS, *([peer] for peer in PEERS)]
+        )
+        row([f"**Ours over theirs, {name}**", "", f"**{best}**", "", *by_peer, *ending])
 
-    by_peer = [over([peer]) for peer in PEERS]
-    ending = [*accuracies(results), seconds(results, options.clock)]
-    row(["**Ours over theirs, geometric mean**", "", f"**{over(PEERS)}**", "", *by_peer, *ending])
+    means = [*accuracies(results), seconds(results, options.clock)]
+    summarise("geometric mean", geometric_mean, means)
+    # A table that is nearly free of errors can have any ratio, which sways a mean.
+    summarise("median", median, [""] * len(means))
 
 
 def arguments() -> argparse.Namespace:

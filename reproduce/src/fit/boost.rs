@@ -64,10 +64,13 @@ pub fn fit(settings: Settings, pace: Pace, context: Context) -> Result<Outcome> 
     };
     if let Some(model) = model {
         let scores = model.evaluate_with(&*engine, scored)?;
-        // A round is counted by its depth: an end-to-end fit has a single one, as deep as `rounds`.
+        // An end-to-end fit has a single round, which counts as its `rounds` blocks.
+        let blocks = model.settings().rounds;
+        let is_joint = model.settings().method == genboost_boost::Method::EndToEnd;
         outcome.scores = (model.reports().iter().zip(scores))
             .map(|(round, score)| {
-                RoundScore::new(round.depth, score.accuracy).with_train(round.train.accuracy)
+                RoundScore::new(if is_joint { blocks } else { round.round }, score.accuracy)
+                    .with_train(round.train.accuracy)
             })
             .collect();
     }
