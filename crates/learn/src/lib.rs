@@ -56,6 +56,7 @@ mod recipe;
 mod scale;
 mod scorer;
 mod select;
+mod spool;
 mod summary;
 mod training_rows;
 
@@ -77,7 +78,8 @@ pub use model::Model;
 pub use monitor::{Monitor, Status};
 /// The version of ndarray that this crate takes.
 pub use ndarray;
-pub use pixels::{ImageSpool, Pixels};
+pub use pixels::Pixels;
 pub use recipe::{Effort, Options, Recipe};
 pub use scale::{Expansion, Input, Scale, Scaler, Scaling};
+pub use spool::ImageSpool;
 pub use summary::{FamilySummary, RoundScore, Summary};

@@ -1,14 +1,12 @@
 //! The values of some images, in memory or in a temporary file.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use genboost_boost::error::{check_finite, expect_count};
-use genboost_boost::{RowSource, Shape};
-use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
+use genboost_boost::RowSource;
+use ndarray::{Array2, ArrayView1, ArrayViewMut1};
 
-use crate::dataset::Features;
 use crate::error::{Error, Result};
 
 /// A row of values for each image. Copies and selections share them.
@@ -26,55 +24,15 @@ enum Store {
     File(Mutex<File>),
 }
 
-/// Collects images that need not fit in memory, in a temporary file that has no name. It takes
-/// four bytes a value, and goes when the last copy of its [`Features`] does.
-#[derive(Debug)]
-pub struct ImageSpool {
-    file: File,
-    shape: Shape,
-    rows: usize,
-}
-
-impl ImageSpool {
-    /// An empty one, for images of this `shape`.
-    pub fn new(shape: Shape) -> Result<Self> {
-        if shape.values() == 0 {
-            return Err(genboost_boost::Error::Empty.into());
-        }
-        let file = tempfile::tempfile().map_err(Error::Spool)?;
-        Ok(Self {
-            file,
-            shape,
-            rows: 0,
-        })
-    }
-
-    /// Adds images as [`Features::images`] takes them.
-    pub fn push(&mut self, pixels: ArrayView2<f32>) -> Result<()> {
-        expect_count("values in an image", self.shape.values(), pixels.ncols())?;
-        check_finite("feature", pixels)?;
-        let bytes = Vec::from_iter(pixels.iter().map(|value| value.to_le_bytes()));
-        (self.file.seek(start_of(self.rows, pixels.ncols())))
-            .and_then(|_| self.file.write_all(bytes.as_flattened()))
-            .map_err(Error::Spool)?;
-        self.rows += pixels.nrows();
-        Ok(())
-    }
-
-    /// All of them, in order. They give the same model as they would from memory.
-    pub fn finish(self) -> Features {
-        let store = Store::File(self.file.into());
-        Features::Images {
-            pixels: Pixels::of(store, self.rows, self.shape.values()),
-            shape: self.shape,
-        }
-    }
-}
-
 impl Pixels {
     pub(crate) fn held(values: Array2<f32>) -> Self {
         let (rows, width) = values.dim();
         Self::of(Store::Memory(values), rows, width)
+    }
+
+    /// The `file` holds little-endian values, row after row.
+    pub(crate) fn spooled(file: File, rows: usize, width: usize) -> Self {
+        Self::of(Store::File(file.into()), rows, width)
     }
 
     fn of(store: Store, rows: usize, width: usize) -> Self {
@@ -162,6 +120,6 @@ impl RowSource for Pixels {
     }
 }
 
-fn start_of(row: usize, width: usize) -> SeekFrom {
+pub(crate) fn start_of(row: usize, width: usize) -> SeekFrom {
     SeekFrom::Start(row as u64 * width as u64 * size_of::<f32>() as u64)
 }

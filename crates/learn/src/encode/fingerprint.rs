@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::encoder::{Encoder, Encoding};
+use super::mix::mix;
 use crate::dataset::{Dataset, Features};
 use crate::error::Result;
 
@@ -113,12 +114,4 @@ fn number_bits(value: f64) -> u64 {
     } else {
         f64::from(value as f32).to_bits()
     }
-}
-
-/// SplitMix64's finaliser.
-pub(super) fn mix(hash: u64, value: u64) -> u64 {
-    let mut x = (hash ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ (x >> 31)
 }

@@ -5,6 +5,7 @@ mod encoded;
 mod encoder;
 mod fingerprint;
 mod levels;
+mod mix;
 mod ridge;
 mod sparse;
 mod statistics;

@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::bag::Bags;
-use super::fingerprint::mix;
 use super::levels::LEAST_LEVEL_ROWS;
+use super::mix::mix;
 use crate::columns::Categories;
 
 /// Files store buckets, so how terms fall into them must never change.

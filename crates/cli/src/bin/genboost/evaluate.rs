@@ -11,10 +11,10 @@ use serde::Serialize;
 use crate::destination::{Draft, Kind};
 use crate::input::{self, Dialect, Machine, Subject};
 use crate::output::{self, columns, count, note, percent, r_squared, warn};
-use crate::report;
 use crate::report::tables::{
     CLASS_HEADER, MISTAKE_HEADER, MOST_CLASSES_IN_MATRIX, class_rows, mistake_rows,
 };
+use crate::report::{self, Figures};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -38,13 +38,6 @@ struct Output {
     figures: Figures,
     #[serde(skip_serializing_if = "Option::is_none")]
     importance: Option<Importance>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Figures {
-    Classes(Evaluation),
-    Numbers(NumberEvaluation),
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {

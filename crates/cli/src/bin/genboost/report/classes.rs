@@ -2,11 +2,11 @@
 
 use genboost::Evaluation;
 
-use super::html::{header_row, row, section, table};
+use super::html::{Parts, header_row, row, section, table};
+use super::plots;
 use super::tables::{
     CLASS_HEADER, MISTAKE_HEADER, MOST_CLASSES_IN_MATRIX, class_rows, mistake_rows,
 };
-use super::{Parts, plots};
 use crate::output::{count, percent};
 
 pub(super) fn parts(figures: &Evaluation) -> Parts<'_> {

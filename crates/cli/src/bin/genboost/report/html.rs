@@ -29,3 +29,14 @@ pub fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String
     let header = header_row(header.iter().copied());
     format!(r#"<div class="scroll"><table>{header}<tbody>{rows}</tbody></table></div>"#)
 }
+
+/// What differs between the pages for classes and for numbers. All but the warnings is HTML.
+pub struct Parts<'a> {
+    pub rows: usize,
+    pub answers: String,
+    pub warnings: &'a [String],
+    pub headline: String,
+    pub plots: String,
+    pub last_panel: String,
+    pub below: String,
+}

@@ -9,25 +9,21 @@ pub mod tables;
 use std::path::Path;
 
 use genboost::learn::words::number;
-use genboost::{Importance, Model};
+use genboost::{Evaluation, Importance, Model, NumberEvaluation};
 use html_escape::encode_text;
+use serde::Serialize;
 
 use self::html::{header_row, row, section};
-use crate::evaluate::Figures;
 use crate::input::{self, Subject};
 use crate::output::count;
 
 const COLUMNS_SHOWN: usize = 20;
 
-/// What differs between the pages for classes and for numbers. All but the warnings is HTML.
-struct Parts<'a> {
-    rows: usize,
-    answers: String,
-    warnings: &'a [String],
-    headline: String,
-    plots: String,
-    last_panel: String,
-    below: String,
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Figures {
+    Classes(Evaluation),
+    Numbers(NumberEvaluation),
 }
 
 pub fn page(

@@ -4,8 +4,7 @@ use genboost::chart::{Axis, Chart, Stroke};
 use genboost::learn::words::number;
 use genboost::{Misses, NumberEvaluation};
 
-use super::Parts;
-use super::html::section;
+use super::html::{Parts, section};
 use super::plots::{FAINT, FIRST, SECOND, SIZE};
 use crate::output::{count, r_squared};
 
