@@ -57,7 +57,7 @@ fn a_last_batch_of_one_row_or_less_than_one_batch_trains() {
     for rows in [65, 20] {
         let sandbox = Sandbox::with(&plants(rows, 1));
         let flags = "--batch-size 64 --validation 0 --epochs 200";
-        sandbox.ok(&format!("{FIT} {flags}"));
+        sandbox.ok(&FIT.replace("--epochs 16", flags));
         assert!(sandbox.accuracy("train.csv") > 0.8);
         let fit = sandbox.json(&format!("{FIT_PAPER} --rounds 3 {flags}"));
         assert_eq!(fit["families"][0]["rounds"], 3);

@@ -36,7 +36,7 @@ fn the_smoke_scale_fills_every_cell_that_has_data() {
     assert_eq!(finished.code, Some(0), "{}", finished.stderr);
 
     let lines = sandbox.lines();
-    assert_eq!(lines.len(), 10 * (3 + 12) + 5 * 5 + 2 * 3);
+    assert_eq!(lines.len(), 10 * (3 + 12) + 3 + 5 * 5 + 2 * 3);
     for line in &lines {
         let generated = GENERATED.contains(&&*line["dataset"]);
         let excused = line["note"].contains("XGBoost is not available")

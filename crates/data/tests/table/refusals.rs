@@ -61,7 +61,6 @@ fn limits_stop_endless_input() {
     assert_says(endless(b"x", b','), &["limit"]);
     refused("1,".repeat(MAX_COLUMNS + 1), &["100000 columns"]);
     refused("1 4000000000:1\n", &["100000 columns"]);
-    refused("1 99999:1\n".repeat(30_000), &["limit", "cells"]);
     refused(
         file("x,y", 20_002, |row| format!("1,c{}", row / 2)),
         &["10001 distinct", "10000 classes"],

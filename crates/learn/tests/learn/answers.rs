@@ -30,8 +30,10 @@ fn the_head_on_the_embedding_gives_the_scores() {
 
 #[test]
 fn a_row_has_the_same_scores_in_any_company_on_any_threads_and_by_the_engine() {
-    // Networks learn the slanted border, and trees the upright one.
-    let label = |x: ArrayView1<f32>, _| usize::from(x[0] + x[1] > 0.0) + usize::from(x[2] > 0.5);
+    // Networks learn the slanted border, and trees the upright one. Noise keeps the blend even.
+    let label = |x: ArrayView1<f32>, noise| {
+        (usize::from(x[0] + x[1] > 0.0) + usize::from(x[2] > 0.5)) * usize::from(noise > 0.2)
+    };
     let model = Table::drawn(300, 1, label).fit(quick(|options| options.epochs = Some(30)));
     let widths = Vec::from_iter(model.summary().families.iter().map(|family| family.width));
     assert!(widths.contains(&None) && widths.iter().any(Option::is_some));
