@@ -5,7 +5,7 @@
 //! gone so far.
 
 use genboost_boost::{Method, Settings, Update};
-use genboost_learn::{Effort, Options};
+use genboost_learn::{Estimator, Options, Task};
 
 use crate::data::HOLD_OUT;
 use crate::fit::{Recipe, Resources, Trees};
@@ -68,7 +68,7 @@ const TORCH_CONV: Speed = Speed {
 
 impl Speed {
     fn of(resources: &Resources, shape: Shape) -> &'static Self {
-        match (resources.prefers_torch(), shape.pixels > 1.0) {
+        match (resources.prefers_torch(), shape.image.is_some()) {
             (false, false) => &CPU_DENSE,
             (false, true) => &CPU_CONV,
             (true, false) => &TORCH_DENSE,
@@ -91,11 +91,15 @@ struct Shape {
     scored_rows: f64,
     features: f64,
     classes: f64,
-    /// The pixels of an image that is convolved, or else 1.
-    pixels: f64,
+    /// That of an image, if it is convolved.
+    image: Option<genboost_boost::Shape>,
 }
 
 impl Shape {
+    fn pixels(self) -> f64 {
+        self.image.map_or(1, |image| image.pixels()) as f64
+    }
+
     fn of(run: &Run) -> Self {
         let data = &LAYOUT.datasets[&run.dataset];
         let within = |limit: Option<usize>, all: usize| limit.unwrap_or(all).min(all) as f64;
@@ -112,7 +116,7 @@ impl Shape {
             scored_rows,
             features: data.features as f64,
             classes: data.classes as f64,
-            pixels: image.map_or(1, |image| image.height * image.width) as f64,
+            image: image.map(Into::into),
         }
     }
 }
@@ -133,10 +137,7 @@ pub fn cost(run: &Run, resources: &Resources) -> Cost {
             bytes: 4.0 * VALUE_BYTES * shape.rows * shape.features,
             ..networks(&members.settings, Method::Additive, shape, speed, f64::MAX)
         },
-        Ok(Recipe::Tuned(tuned)) => {
-            let settings = typical_of_tuned(&tuned, shape);
-            networks(&settings, settings.method, shape, speed, memory)
-        }
+        Ok(Recipe::Tuned(options)) => tuned(options, shape, resources),
         Ok(Recipe::XgBoost(settings)) => trees(&settings, shape),
         Err(_) => Cost::default(),
     };
@@ -181,7 +182,7 @@ struct Block {
 }
 
 fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> Vec<Block> {
-    let conv = shape.pixels > 1.0;
+    let conv = shape.image.is_some();
     let (kernel, default_growth) = if conv { (9.0, 8) } else { (1.0, 5) };
     let growth = match method {
         Method::Cmplx | Method::Hybrid => {
@@ -191,7 +192,7 @@ fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> V
     };
     let per_layer = speed.layer / settings.batch_size as f64;
     let mut blocks = Vec::new();
-    let (mut pixels, mut before, mut earlier_values) = (shape.pixels, 0.0, 0.0);
+    let (mut pixels, mut before, mut earlier_values) = (shape.pixels(), 0.0, 0.0);
     for round in 0..settings.rounds {
         let written =
             (settings.widths.get(round).or(settings.widths.last())).map(|&width| width as f64);
@@ -204,7 +205,7 @@ fn blocks(settings: &Settings, method: Method, shape: Shape, speed: &Speed) -> V
         let block = |inputs: f64| {
             per_layer + pixels * width * (speed.product * kernel * inputs + speed.output)
         };
-        let (first, inner) = (block(shape.features / shape.pixels), block(before));
+        let (first, inner) = (block(shape.features / shape.pixels()), block(before));
         let head = per_layer + speed.product * width * shape.classes;
         let mixture = MIXTURE_SHARE * speed.output * earlier_values;
         let reads_input = round == 0 || matches!(method, Method::Additive | Method::Reweighted);
@@ -281,35 +282,23 @@ fn networks(settings: &Settings, method: Method, shape: Shape, speed: &Speed, me
     }
 }
 
-/// One network that takes about as long as all that the recipe trains. The recipe decides as it
-/// goes, so this is the roughest estimate of all.
-fn typical_of_tuned(options: &Options, shape: Shape) -> Settings {
-    let scale = shape.rows / 2000.0;
-    let (width, rounds, epochs, networks) = match shape.pixels > 1.0 {
-        true => (32, 3, 4, 4),
-        false => {
-            let width = 192.0 * (scale.powf(0.15) * shape.classes.powf(0.12)).clamp(0.8, 3.2);
-            (
-                width as usize,
-                3,
-                (36.0 * scale.powf(-0.4)).clamp(3.0, 144.0) as usize,
-                8,
-            )
-        }
+/// The estimator's own figures, beside the columns that it is given.
+fn tuned(options: Options, shape: Shape, resources: &Resources) -> Cost {
+    let estimator = Estimator {
+        options,
+        threads: resources.threads,
+        ..Estimator::default()
     };
-    let [less, more] = [Effort::Fast, Effort::Best].map(|effort| options.effort == effort);
-    let networks = if less {
-        1
-    } else {
-        networks * (1 + 5 * usize::from(more))
-    };
-    Settings {
-        width: options.width.unwrap_or(width),
-        rounds: options.rounds.unwrap_or(rounds).min(100),
-        epochs: options.epochs.unwrap_or(epochs).saturating_mul(networks),
-        batch_size: options.batch_size.unwrap_or(256),
-        ..Settings::default()
-    }
+    let input = (shape.image).unwrap_or(genboost_boost::Shape::flat(shape.features as usize));
+    let task = Task::Classes(shape.classes as usize);
+    let outlook = estimator.outlook(shape.rows as usize, input, task);
+    outlook.map_or_else(
+        |_| Cost::default(),
+        |outlook| Cost {
+            seconds: outlook.seconds,
+            bytes: outlook.bytes as f64 + VALUE_BYTES * shape.rows * shape.features,
+        },
+    )
 }
 
 fn trees(settings: &Trees, shape: Shape) -> Cost {
@@ -348,7 +337,7 @@ mod tests {
             scored_rows: 0.0,
             features: 8.0,
             classes: 2.0,
-            pixels: 1.0,
+            image: None,
         };
         let [kept, again] = [f64::MAX, 0.0]
             .map(|memory| Rounds::of(&settings, Method::Dense, shape, &CPU_DENSE, memory).seconds);

@@ -14,6 +14,7 @@ use crate::examples::Examples;
 use crate::forward::{extend, under_head};
 use crate::guarantee::BatchReport;
 use crate::loss::{Loss, LossFunction, Objective};
+use crate::method::Method;
 use crate::network::{Block, Head, Stage};
 use crate::plan::window_rows;
 use crate::portable::{self, Portable};
@@ -145,6 +146,14 @@ impl Model {
         let validated = (self.reports.iter()).filter_map(|r| Some((r.round, r.validation?)));
         let best = validated.reduce(|best, next| if next.1.beats(&best.1) { next } else { best });
         best.map_or(self.reports.len(), |(round, _)| round)
+    }
+
+    /// The blocks after `round`: one for each round, but an end-to-end fit trains all in its only one.
+    pub fn blocks(&self, round: usize) -> usize {
+        match self.settings.method {
+            Method::EndToEnd => self.settings.rounds,
+            _ => round.min(self.reports.len()),
+        }
     }
 
     /// The model after no more than `rounds`, and at least one.

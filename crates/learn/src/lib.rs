@@ -71,7 +71,7 @@ pub use encode::{Encoder, Kind, LEAST_LEVEL_ROWS, Source, UnknownCategories};
 pub use error::{Error, Result};
 #[doc(hidden)]
 pub use fit::measure;
-pub use fit::{Estimator, Fitting, Precision, Validation};
+pub use fit::{Estimator, Fitting, Outlook, Precision, Validation};
 pub use genboost_boost::{Archive, Method, Score, Shape, Target, Task, Update};
 pub use leak::Leak;
 pub use model::Model;

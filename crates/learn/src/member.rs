@@ -1,6 +1,6 @@
 //! One fitted network or sum of trees.
 
-use genboost_boost::{Archive, Method, Model as Network, Score, Task};
+use genboost_boost::{Archive, Model as Network, Score, Task};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, sound};
@@ -72,11 +72,9 @@ impl Member {
 
     /// The blocks or trees after `round`, or after the last if there are fewer.
     pub(crate) fn blocks(&self, round: usize) -> usize {
-        let round = round.min(self.rounds());
-        match self.network().map(Network::settings) {
-            Some(settings) if settings.method == Method::EndToEnd => settings.rounds,
-            Some(_) => round,
-            None => round * TREES_PER_ROUND,
+        match self {
+            Self::Network(network) => network.blocks(round),
+            Self::Trees(_) => round.min(self.rounds()) * TREES_PER_ROUND,
         }
     }
 

@@ -64,12 +64,9 @@ pub fn fit(settings: Settings, pace: Pace, context: Context) -> Result<Outcome> 
     };
     if let Some(model) = model {
         let scores = model.evaluate_with(&*engine, scored)?;
-        // An end-to-end fit has a single round, which counts as its `rounds` blocks.
-        let blocks = model.settings().rounds;
-        let is_joint = model.settings().method == genboost_boost::Method::EndToEnd;
         outcome.scores = (model.reports().iter().zip(scores))
             .map(|(round, score)| {
-                RoundScore::new(if is_joint { blocks } else { round.round }, score.accuracy)
+                RoundScore::new(model.blocks(round.round), score.accuracy)
                     .with_train(round.train.accuracy)
             })
             .collect();

@@ -107,6 +107,9 @@ impl Candidate {
 /// Stops the families that have stalled, or are out of reach of the best. Networks whose rounds the
 /// user gave go on regardless.
 pub(super) fn prune(candidates: &mut [Candidate], pool: &Pool, rows: usize) -> Result<()> {
+    if !candidates.iter().any(|candidate| candidate.growing) {
+        return Ok(());
+    }
     let leniency = HALFWAY_ROWS / (HALFWAY_ROWS + rows as f64);
     let [ratio, repeated] = [PRUNING_RATIO, REPEATED]
         .map(|range| range.start() + leniency * (range.end() - range.start()));

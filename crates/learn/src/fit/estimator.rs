@@ -54,6 +54,15 @@ pub enum Validation {
     Rows(Box<Dataset>),
 }
 
+impl Validation {
+    pub(super) fn given_rows(&self) -> usize {
+        match self {
+            Self::Rows(given) => given.target.rows(),
+            _ => 0,
+        }
+    }
+}
+
 impl Default for Estimator {
     fn default() -> Self {
         Self {

@@ -8,7 +8,7 @@ use ndarray::{Array2, ArrayView1};
 
 use super::choice::Choice;
 use super::early_stopping::{Candidate, prune};
-use super::mirror::favours_flips;
+use super::mirror::choose_flips;
 use super::pool::Pool;
 use super::timetable;
 use crate::assess::{Baseline, Misses};
@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::loss::{self, Loss};
 use crate::model::{Header, Model, Part};
 use crate::monitor::Monitor;
-use crate::recipe::{Family, Learner};
+use crate::recipe::Family;
 use crate::split;
 use crate::summary::RoundScore;
 use crate::training_rows::{TrainedOn, TrainingRows};
@@ -147,18 +147,8 @@ impl Fitting {
             prune(candidates, pool, self.facts.fitted.len())?;
             let stopped = candidates.iter().filter(|candidate| !candidate.growing);
             stopped.for_each(|candidate| pool.retire(&candidate.family));
-        } else if let [
-            Candidate {
-                family, rounds: 1, ..
-            },
-        ] = &mut candidates[..]
-            && matches!(&family.learner, Learner::Network(settings) if settings.shift > 0)
-            && !pool.workers.has_stopped()
-            && favours_flips(family, pool)?
-            && let Learner::Network(settings) = &mut family.learner
-        {
-            settings.flip = true;
-            pool.retire(family);
+        } else if candidates[0].rounds == 1 {
+            choose_flips(&mut candidates[0].family, pool)?;
         }
         Ok(())
     }

@@ -7,8 +7,7 @@ use ndarray::{Array2, ArrayView1, Axis};
 use super::pool::Pool;
 use crate::error::Result;
 use crate::loss;
-use crate::recipe::Family;
-use crate::scorer::Scorer;
+use crate::recipe::{Family, Learner};
 
 /// The held-out images that are looked at, and the fewest that can tell.
 const MOST_ROWS: usize = 4096;
@@ -19,30 +18,36 @@ const LEAST_LEARNT: f64 = 0.2;
 const MOST_HARM: f64 = 2.5;
 const MOST_HARM_TO_A_CLASS: f64 = 3.5;
 
-/// Needs the first round of the family's first member.
-pub(super) fn favours_flips(family: &Family, pool: &Pool) -> Result<bool> {
-    let (rows, engine) = (pool.rows(), &*pool.workers.resources.engine);
-    let (encoder, all) = (rows.encoded.encoder(), &rows.fold(0).held_out);
-    let held_out = Vec::from_iter(
-        all.iter()
-            .copied()
-            .step_by(all.len().div_ceil(MOST_ROWS).max(1)),
-    );
-    let found = encoder.image().zip(pool.member(family, 0));
-    let Some((shape, member)) = found.filter(|_| held_out.len() >= LEAST_ROWS) else {
+/// Turns flips on for the rest of a family of shifted images, if its first round favours them.
+pub(super) fn choose_flips(family: &mut Family, pool: &mut Pool) -> Result<()> {
+    let shifts = matches!(&family.learner, Learner::Network(settings) if settings.shift > 0);
+    if shifts
+        && !pool.workers.has_stopped()
+        && favours_flips(family, pool)?
+        && let Learner::Network(settings) = &mut family.learner
+    {
+        settings.flip = true;
+        pool.retire(family);
+    }
+    Ok(())
+}
+
+fn favours_flips(family: &Family, pool: &Pool) -> Result<bool> {
+    let rows = pool.rows();
+    let all = &rows.fold(0).held_out;
+    let stride = all.len().div_ceil(MOST_ROWS).max(1);
+    let held_out = Vec::from_iter(all.iter().copied().step_by(stride));
+    let Some(shape) = (rows.encoded.encoder().image()).filter(|_| held_out.len() >= LEAST_ROWS)
+    else {
         return Ok(false);
     };
-    let scorer = Scorer::new(member.clone(), 1);
-    let (mut plain, mut mirrored) = (Vec::new(), Vec::new());
-    for some in held_out.chunks(encoder.rows_at_once()) {
-        let (images, target) = (rows.inputs(family, 0, some)?, rows.target.select(some));
-        let losses = |images: &Array2<f32>| {
-            row_losses(&scorer.scores(Some(engine), images.view())?, &target)
-        };
-        plain.extend(losses(&images)?);
-        mirrored.extend(losses(&mirror(&images, shape))?);
-    }
     let target = rows.target.select(&held_out);
+    let plain = pool.scores(family, 0, 1, &held_out, |images| images)?;
+    let mirrored = pool.scores(family, 0, 1, &held_out, |images| mirror(images, shape))?;
+    let (plain, mirrored) = (
+        row_losses(&plain, &target)?,
+        row_losses(&mirrored, &target)?,
+    );
     let has_learnt = plain.iter().sum::<f64>() / (plain.len() as f64)
         < (1.0 - LEAST_LEARNT) * loss::of_constant(&target)?;
     let harms = Vec::from_iter(
@@ -79,12 +84,11 @@ fn standard_errors(values: impl Iterator<Item = f64>) -> f64 {
     sum / squares.sqrt().max(f64::MIN_POSITIVE)
 }
 
-fn mirror(images: &Array2<f32>, shape: Shape) -> Array2<f32> {
-    Array2::from_shape_fn(images.dim(), |(row, value)| {
-        let x = value / shape.channels % shape.width;
-        images[[
-            row,
-            value - x * shape.channels + (shape.width - 1 - x) * shape.channels,
-        ]]
-    })
+fn mirror(mut images: Array2<f32>, shape: Shape) -> Array2<f32> {
+    let values = images.as_slice_mut().unwrap_or_default();
+    for line in values.chunks_mut(shape.width * shape.channels) {
+        line.reverse();
+        line.chunks_mut(shape.channels).for_each(<[f32]>::reverse);
+    }
+    images
 }

@@ -235,6 +235,28 @@ impl Pool {
         })
     }
 
+    /// A member's scores after so many `rounds` for `some` rows, whose inputs it is shown `altered`.
+    pub(super) fn scores(
+        &self,
+        family: &Family,
+        number: usize,
+        rounds: usize,
+        some: &[usize],
+        altered: impl Fn(Array2<f32>) -> Array2<f32>,
+    ) -> Result<Array2<f32>> {
+        let (rows, engine) = (self.rows(), &*self.workers.resources.engine);
+        let member = self.member(family, number).ok_or(Error::Empty)?;
+        let scorer = Scorer::new(member.clone(), rounds);
+        let mut scores = Array2::zeros((some.len(), rows.target.task().outputs()));
+        let size = rows.encoded.encoder().rows_at_once();
+        for (chunk, mut own) in (some.chunks(size)).zip(scores.axis_chunks_iter_mut(Axis(0), size))
+        {
+            let inputs = altered(rows.inputs(family, number, chunk)?);
+            own.assign(&scorer.scores(Some(engine), inputs.view())?);
+        }
+        Ok(scores)
+    }
+
     /// Scores each fold's held-out rows with its member, which must exist, and calibrates them.
     /// With a `stride` above 1, only that part of the rows is scored.
     pub(super) fn validate(
@@ -243,9 +265,7 @@ impl Pool {
         rounds: usize,
         stride: usize,
     ) -> Result<Validated> {
-        let Workers {
-            rows, resources, ..
-        } = &self.workers;
+        let rows = &self.workers.rows;
         let (mut scores, mut scored) =
             (Array2::zeros((0, rows.target.task().outputs())), Vec::new());
         for number in 0..rows.first_members {
@@ -264,19 +284,7 @@ impl Pool {
                 Some(Trainer::Trees(trainer)) if trainer.forest.header.reports.len() <= rounds => {
                     trainer.scores(&held_out)
                 }
-                _ => {
-                    let member = self.trained.members.get(&key).ok_or(Error::Empty)?;
-                    let scorer = Scorer::new(member.clone(), rounds);
-                    let mut part = Array2::zeros((held_out.len(), scores.ncols()));
-                    let size = rows.encoded.encoder().rows_at_once();
-                    for (some, mut own) in
-                        (held_out.chunks(size)).zip(part.axis_chunks_iter_mut(Axis(0), size))
-                    {
-                        let inputs = rows.inputs(family, number, some)?;
-                        own.assign(&scorer.scores(Some(&*resources.engine), inputs.view())?);
-                    }
-                    part
-                }
+                _ => self.scores(family, number, rounds, &held_out, |inputs| inputs)?,
             };
             (scores.append(Axis(0), part.view())).map_err(|error| Error::Engine(error.into()))?;
             scored.extend(held_out);

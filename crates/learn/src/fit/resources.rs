@@ -22,6 +22,8 @@ pub(super) struct Resources {
     /// its weights again.
     pub(super) keeps_state: bool,
     pub(super) threads: usize,
+    /// The most that the fit will take.
+    pub(super) peak_bytes: u64,
     networks_side_by_side: bool,
     /// What the rows and their bins leave to the members.
     memory: u64,
@@ -83,6 +85,10 @@ impl Resources {
             .map(|need| need.most)
             .fold(2 * least_for_trees, u64::saturating_add);
         let room = (limit - shared).min(engine.device_memory().unwrap_or(u64::MAX));
+        let states = match is_blend(size, options) {
+            true => for_a_fold.saturating_mul(size.folds as u64),
+            false => for_a_fold,
+        };
         Ok(Self {
             member_engine: if networks_side_by_side {
                 on_cpu(1)
@@ -92,9 +98,9 @@ impl Resources {
             engine,
             given_engine: estimator.engine.clone(),
             deadline: None,
-            keeps_state: !is_blend(size, options)
-                || for_a_fold.saturating_mul(size.folds as u64) <= room,
+            keeps_state: !is_blend(size, options) || states <= room,
             threads: *threads,
+            peak_bytes: shared + states.min(limit - shared),
             networks_side_by_side,
             memory: limit - shared,
             least_for_network,

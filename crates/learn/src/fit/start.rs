@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use genboost_boost::error::require;
-use genboost_boost::{Settings, Shape, Task};
+use genboost_boost::{Settings, Task};
 use ndarray::Axis;
 
 use super::estimator::{Estimator, Validation};
@@ -30,53 +30,12 @@ use crate::threads::{map_columns, with_threads};
 use crate::training_rows::{Repeats, TrainingRows};
 use crate::words::list;
 
-/// Its place in the file.
-const BYTES_PER_SPOOLED_IMAGE: u64 = size_of::<(usize, usize)>() as u64;
-
 impl Estimator {
     /// Takes every step of the fit.
     pub fn fit(self, dataset: Dataset) -> Result<Model> {
         let mut fitting = self.start(dataset)?;
         while fitting.step(&mut ())? {}
         fitting.finish()
-    }
-
-    /// Tells whether so many images, and `given` ones to validate, leave their fit enough memory.
-    /// If not, they belong in an [`ImageSpool`](crate::ImageSpool). It refuses a fit that would be
-    /// refused even then. They need not have been read.
-    pub fn check_images(
-        &self,
-        rows: usize,
-        given: usize,
-        shape: Shape,
-        task: Task,
-    ) -> Result<bool> {
-        self.check()?;
-        task.check()?;
-        let all = rows.saturating_add(given);
-        for (name, count) in [("rows", all), ("values in an image", shape.values())] {
-            require(u32::try_from(count).is_ok(), name, count, "below 2^32")?;
-        }
-        if rows == 0 || shape.values() == 0 {
-            return Err(genboost_boost::Error::Empty.into());
-        }
-        let size = Size {
-            rows,
-            given_rows: given,
-            folds: usize::from(!matches!(self.validation, Validation::Share(0.0))),
-            features: shape.values(),
-            task,
-            image: Some(shape),
-            is_spooled: true,
-        };
-        let places = all as u64 * BYTES_PER_SPOOLED_IMAGE;
-        Resources::new(self, &size, places, 0)?;
-        let pixels = (all as u64 * shape.values() as u64).saturating_mul(size_of::<f32>() as u64);
-        let held = Size {
-            is_spooled: false,
-            ..size
-        };
-        Ok(Resources::new(self, &held, pixels.saturating_add(places), 0).is_ok())
     }
 
     /// Splits and encodes the rows, and leaves the steps to the caller.
@@ -233,7 +192,7 @@ impl Estimator {
         ))
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         self.options.overriding(Settings::default()).check()?;
         require(self.threads >= 1, "threads", self.threads, "at least 1")?;
         if let Validation::Share(share) = self.validation {
@@ -251,10 +210,7 @@ impl Estimator {
     fn split(&self, features: &Features, task: Task, strata: &[usize]) -> (Size, Vec<Fold>) {
         let mut size = Size {
             rows: strata.len(),
-            given_rows: match &self.validation {
-                Validation::Rows(given) => given.target.rows(),
-                _ => 0,
-            },
+            given_rows: self.validation.given_rows(),
             folds: 0,
             features: 0,
             task,
@@ -372,7 +328,8 @@ impl Estimator {
             };
             let screens = map_columns(size.rows, rows.folds.iter().enumerate(), of_fold);
             rows.screens = screens.into_iter().collect::<Result<_>>()?;
-            families.extend(recipe::forest_families(size, &self.options, &rows.bins[0]));
+            let entries = rows.bins[0].entries_per_row();
+            families.extend(recipe::forest_families(size, &self.options, entries));
         }
         Ok(())
     }

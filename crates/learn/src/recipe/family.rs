@@ -82,7 +82,10 @@ impl Family {
             refits: 0,
             // Its first round reads the input as any network does.
             least_rounds: 1 + usize::from(settings.method == Method::Reweighted),
-            seconds: cost::of_network(&settings, inputs, size),
+            seconds: match size.image {
+                Some(image) => cost::of_convolutions(&settings, image, size),
+                None => cost::of_network(&settings, inputs, size),
+            },
             learner: Learner::Network(settings),
         }
     }

@@ -1,6 +1,6 @@
 //! The tuned recipe's families of trees.
 
-use genboost_trees::{Bins, Grower};
+use genboost_trees::Grower;
 
 use super::cost;
 use super::families::with_refits;
@@ -28,10 +28,10 @@ pub(crate) fn tree_bins(size: &Size) -> usize {
 
 /// Deep and shallow trees, or for little effort one family between them. The deep ones suffer most
 /// from columns of noise, and the shallow ones learn a skewed number on a warped scale.
-pub(crate) fn forest_families(size: &Size, options: &Options, bins: &Bins) -> Vec<Family> {
+pub(crate) fn forest_families(size: &Size, options: &Options, entries_per_row: f64) -> Vec<Family> {
     let effort = options.effort;
     let lanes = Grower::default().lanes(size.dimensions()).div_ceil(2);
-    let operations = bins.entries_per_row() * lanes as f64 + 4.0 * size.task.outputs() as f64;
+    let operations = entries_per_row * lanes as f64 + 4.0 * size.task.outputs() as f64;
     let load = (size.rows as f64 * operations / CHEAP_OPERATIONS).max(1.0);
     let step = (effort.pick(STEP) * load.powf(0.25)).min(effort.pick(LARGEST_STEP));
     let rounds_of = |steps: f64| (steps / step / TREES_PER_ROUND as f64).round() as usize;

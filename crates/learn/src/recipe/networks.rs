@@ -44,10 +44,11 @@ fn scaled(size: &Size, options: &Options, width: f64, epochs: f64, rate: f64) ->
     let wider =
         effort.pick(WIDER) * (size.scale(0.15) * outputs.powf(0.12)).clamp(0.8, MOST_WIDENING);
     let epochs = effort.pick(LONGER) * epochs * size.scale(-0.4).min(4.0);
+    let batch_size = (90.0 * size.scale(0.5).min(size.scale(0.28))) as usize;
     Settings {
         width: (width * wider / 16.0).round() as usize * 16,
         epochs: (epochs.round() as usize).max(3),
-        batch_size: (2 * size.rows.isqrt()).min(size.rows / 4).clamp(2, 512),
+        batch_size: batch_size.min(size.rows / 4).clamp(2, 512),
         learning_rate: rate * (20.0 / (size.features as f64 + 10.0)).powf(0.25) / wider.sqrt(),
         rounds: 3,
         label_smoothing: smoothing(size, 0.02),
@@ -55,18 +56,20 @@ fn scaled(size: &Size, options: &Options, width: f64, epochs: f64, rate: f64) ->
     }
 }
 
-/// The paper's `dense`, with wide blocks.
+/// The paper's `std`, with wide blocks.
 pub(super) fn main(size: &Size, options: &Options) -> Settings {
     // Of many features most are redundant, and no one of them should be relied on.
     let redundancy = 1.0 / (1.0 + (400.0 / size.features as f64).powi(2));
+    // Up to a point, more rows repay more steps on these blocks than on narrow ones.
+    let epochs = 43.0 * size.scale(0.2).min(1.5);
     Settings {
-        method: Method::Dense,
+        method: Method::Std,
         rounds: 4,
         weight_decay: 0.05,
         dropout: 0.1,
         input_dropout: 0.2 * redundancy,
         label_smoothing: smoothing(size, 0.1 * size.scale(0.5).min(4.0) / 4.0),
-        ..scaled(size, options, 192.0, 36.0, 0.015)
+        ..scaled(size, options, 192.0, epochs, 0.015)
     }
 }
 

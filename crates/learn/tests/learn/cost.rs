@@ -1,4 +1,4 @@
-//! How often a fit applies its blocks.
+//! What a fit costs: how often it applies its blocks, and what is foreseen of its time and memory.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
@@ -7,7 +7,7 @@ use genboost_boost::engine::{Evaluator, Features, Layers, Problem, Trainer};
 use genboost_boost::network::{Head, Stage};
 use genboost_boost::{Engine, Result};
 use genboost_cpu::CpuEngine;
-use genboost_learn::{Effort, Error, Estimator, Recipe};
+use genboost_learn::{Effort, Error, Estimator, Recipe, Shape, Task};
 use ndarray::{Array2, ArrayView2};
 
 use crate::support::*;
@@ -97,4 +97,44 @@ fn without_the_memory_for_their_states_members_start_from_their_weights() {
     // Each later round applies the block to them once more.
     let again = |pair: &[usize]| pair[0] - pair[1] == MEMBERS * (ROWS + ROWS / 5);
     assert!(applied.windows(2).all(again), "{applied:?}");
+}
+
+#[test]
+fn the_outlook_names_the_memory_in_which_members_keep_their_states() {
+    let estimator =
+        quick(|options| (options.rounds, options.effort) = (Some(ROUNDS), Effort::Fast));
+    let columns = estimator
+        .clone()
+        .start(Table::rings(ROWS, 1).dataset())
+        .unwrap()
+        .encoder()
+        .width();
+    let outlook = estimator.outlook(ROWS, Shape::flat(columns), Task::Classes(3));
+    let bytes = outlook.unwrap().bytes;
+    let loaded = |memory| count(Recipe::Tuned, memory).unwrap().0;
+    assert_eq!(loaded(bytes + bytes / 10), MEMBERS * ROWS);
+    assert!(loaded(bytes - bytes / 10) > MEMBERS * ROWS);
+}
+
+#[test]
+fn the_outlook_grows_with_the_rows_and_the_effort() {
+    let seconds = |rows, shape, effort| {
+        let mut estimator = Estimator::default();
+        estimator.options.effort = effort;
+        (estimator.outlook(rows, shape, Task::Classes(10))).map(|outlook| outlook.seconds)
+    };
+    for shape in [Shape::flat(30), Shape::new(32, 32, 3)] {
+        let sizes = [
+            (5000, Effort::Fast),
+            (5000, Effort::Normal),
+            (200_000, Effort::Normal),
+            (200_000, Effort::Best),
+        ];
+        let times = sizes.map(|(rows, effort)| seconds(rows, shape, effort).unwrap());
+        assert!(
+            times.is_sorted_by(|less, more| 2.0 * less < *more),
+            "{times:?}"
+        );
+        assert_refused(seconds(0, shape, Effort::Normal), "no rows");
+    }
 }
