@@ -12,17 +12,16 @@ use crate::recipe::{self, Family, Size};
 const BYTES_PER_SPOOLED_IMAGE: u64 = size_of::<(usize, usize)>() as u64;
 
 /// The share of its most rounds that a family of a blend typically grows to.
-const GROWN_BY_NETWORKS: f64 = 0.7;
-const GROWN_BY_TREES: f64 = 0.5;
+const GROWN_BY_NETWORKS: f64 = 0.5;
+const GROWN_BY_TREES: f64 = 0.3;
 
-/// A rough cost of a fit. Held-out rows decide how far its families grow, so it can be off by a
-/// factor of two.
+/// A rough cost of a fit. Held-out rows decide how far its families really grow.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Outlook {
     /// On one core of a recent x86 CPU.
     pub seconds: f64,
-    /// The most memory at once, the rows included.
+    /// The most memory at once, the rows included, were no family to stop early.
     pub bytes: u64,
 }
 

@@ -10,8 +10,8 @@ use crate::forest::{ForestSettings, TREES_PER_ROUND};
 const PER_WEIGHT: f64 = 5e-11;
 const PER_UNIT: f64 = 2e-9;
 /// The same for a convolution and a pixel, and the share of that which a frozen block takes.
-const PER_KERNEL_WEIGHT: f64 = 5e-11;
-const PER_CHANNEL: f64 = 5e-9;
+const PER_KERNEL_WEIGHT: f64 = 2.5e-11;
+const PER_CHANNEL: f64 = 2.5e-9;
 const FROZEN_SHARE: f64 = 0.4;
 const KERNEL_PIXELS: f64 = 9.0;
 /// The seconds for each cube of the inputs' number, to find the map that whitens them.
