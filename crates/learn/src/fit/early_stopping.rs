@@ -107,9 +107,6 @@ impl Candidate {
 /// Stops the families that have stalled, or are out of reach of the best. Networks whose rounds the
 /// user gave go on regardless.
 pub(super) fn prune(candidates: &mut [Candidate], pool: &Pool, rows: usize) -> Result<()> {
-    if !candidates.iter().any(|candidate| candidate.growing) {
-        return Ok(());
-    }
     let leniency = HALFWAY_ROWS / (HALFWAY_ROWS + rows as f64);
     let [ratio, repeated] = [PRUNING_RATIO, REPEATED]
         .map(|range| range.start() + leniency * (range.end() - range.start()));
@@ -119,7 +116,12 @@ pub(super) fn prune(candidates: &mut [Candidate], pool: &Pool, rows: usize) -> R
         .fold(f64::MAX, f64::min);
     let constant = loss::of_constant(&pool.rows().target.select(&pool.rows().held_out()))?;
     let persists = rows >= ROWS_PER_FEATURE_TO_PERSIST * pool.trained.encoder.width();
-    let is_blended = in_blend(candidates, pool)?;
+    // Only a growing network is judged by its place in the blend, which takes time to weigh.
+    let is_judged = |candidate: &Candidate| candidate.growing && !candidate.family.is_trees();
+    let is_blended = match candidates.iter().any(is_judged) {
+        true => in_blend(candidates, pool)?,
+        false => vec![true; candidates.len()],
+    };
     for (candidate, is_blended) in candidates.iter_mut().zip(is_blended) {
         let (loss, is_network) = (candidate.loss(), !candidate.family.is_trees());
         let is_behind = loss * candidate.progress.powf(repeated) > ratio * least;
