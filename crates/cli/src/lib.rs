@@ -1,8 +1,8 @@
 //! Models of classes and of numbers, for tables and folders of images, trained by generalized boosting.
 //!
 //! This is the library behind the `genboost` command. [`Data`] is a file, a polars frame or an
-//! array. A [`Fit`] turns it into a [`Model`], which predicts, evaluates, certifies, and saves as
-//! one safetensors file. These three read the rows, and leave all learning to [`learn`].
+//! array. A [`Fit`] turns it into a [`Model`], which predicts, explains, evaluates, certifies, and
+//! saves as one safetensors file. These three read the rows, and leave all learning to [`learn`].
 //!
 //! ```
 //! use genboost::polars::df;
@@ -23,6 +23,7 @@
 //! [`Compute`] chooses between the engines.
 
 pub mod chart;
+pub mod report;
 
 mod checkpoint;
 mod compute;
@@ -40,12 +41,13 @@ pub use checkpoint::Checkpoint;
 pub use compute::{Compute, ComputeError, Device, EngineChoice, default_memory};
 pub use data::Data;
 pub use error::{Error, Result};
-pub use fit::{Fit, Note, Validation};
+pub use fit::{Fit, Note, Tested, Validation};
 pub use genboost_data::table::{self, ReadOptions, Roles, TaskChoice, polars};
 /// The estimator, which works on typed columns and needs no polars.
 pub use genboost_learn as learn;
 pub use genboost_learn::{
-    CalibrationBin, Certified, ClassFigures, ColumnImportance, Effort, Evaluation, Importance,
-    Leak, LeakCheck, Method, Misses, NumberEvaluation, Options, Precision, Recipe, Update, ndarray,
+    Calibrated, CalibrationBin, Certified, ClassFigures, ColumnImportance, CrossValidation, Effort,
+    Evaluation, Explanation, Figures, Importance, Leak, LeakCheck, Method, Misses,
+    NumberEvaluation, Options, Precision, Questions, Recipe, Terms, ThresholdRule, Update, ndarray,
 };
 pub use model::{Model, Predictions};

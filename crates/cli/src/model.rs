@@ -1,12 +1,12 @@
 //! A fitted model, and how it reads the user's rows.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use genboost_boost::best_class;
 use genboost_data::{ImageShape, Rendering};
 use genboost_learn::{
-    self as learn, Certified, Dataset, Evaluation, Features, Importance, NumberEvaluation,
-    UnknownCategories,
+    self as learn, Answers, Calibrated, Certified, Dataset, Evaluation, Explanation, Features,
+    Figures, Importance, NumberEvaluation, Questions, Terms, ThresholdRule, UnknownCategories,
 };
 use ndarray::Array2;
 
@@ -14,7 +14,7 @@ use crate::compute::Compute;
 use crate::data::Data;
 use crate::error::Result;
 use crate::reading::Reading;
-use crate::table::{ReadOptions, Schema, Warning};
+use crate::table::{ReadOptions, Schema, Table, Warning};
 use crate::upgrade::Past;
 
 /// A model that reads rows as the user has them, and answers with their labels or numbers.
@@ -30,12 +30,20 @@ pub struct Model {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Predictions<'a> {
-    /// Each row's likeliest class, spelled as in the training rows.
+    /// Each row's class, spelled as in the training rows: by the model's threshold, or else the likeliest.
     pub labels: Vec<&'a str>,
     /// A column for each of [`Model::classes`].
     pub probabilities: Array2<f32>,
     /// Each row's number, from a model of numbers. It has neither labels nor probabilities.
     pub numbers: Vec<f64>,
+    /// For a [coverage](Questions::coverage), the classes that cannot be ruled out, the likeliest first.
+    pub sets: Vec<Vec<&'a str>>,
+    /// Or the ends of an interval for the number.
+    pub intervals: Vec<[f64; 2]>,
+    /// For a [greatest error](Questions::max_error), whether it covers the row. If not, the model abstains.
+    pub answered: Vec<bool>,
+    /// Any [reasons](Questions::reasons) that were asked for.
+    pub explanations: Vec<Explanation>,
     /// What was odd about the rows, such as categories that training never saw.
     pub warnings: Vec<String>,
 }
@@ -94,45 +102,100 @@ impl Model {
         self.reading.read(path.as_ref(), options)
     }
 
+    /// Names the class of interest, which ROC AUC, thresholds and reasons are for.
+    pub fn set_positive(&mut self, class: &str) -> Result<()> {
+        Ok(self.fitted.set_positive(self.reading.class(class)?)?)
+    }
+
+    /// Answers with that class from this probability on.
+    pub fn set_threshold(&mut self, value: f64) -> Result<()> {
+        Ok(self.fitted.set_threshold(value)?)
+    }
+
+    /// [Sets the threshold](learn::Model::choose_threshold) by a `rule`, on rows that played no part in the fit.
+    pub fn choose_threshold(
+        &mut self,
+        data: &Data,
+        rule: ThresholdRule,
+        assume_independent: bool,
+    ) -> Result<()> {
+        let (dataset, _) = self.dataset(data)?;
+        Ok((self.fitted).choose_threshold(&dataset, rule, assume_independent)?)
+    }
+
+    /// [Calibrates](learn::Model::calibrate) it for sets, intervals and abstention, on such rows.
+    pub fn calibrate(&mut self, data: &Data, terms: &Terms) -> Result<Calibrated> {
+        let (dataset, warnings) = self.dataset(data)?;
+        let mut calibrated = self.fitted.calibrate(&dataset, terms)?;
+        calibrated.warnings.splice(..0, in_words(&warnings));
+        Ok(calibrated)
+    }
+
     /// Answers for every row. Columns match by name, and the target need not be there.
     pub fn predict(&self, data: &Data) -> Result<Predictions<'_>> {
+        self.answer(data, &Questions::default())
+    }
+
+    /// The same, with the guarantees and the reasons that `questions` ask for.
+    pub fn answer(&self, data: &Data, questions: &Questions) -> Result<Predictions<'_>> {
+        let answerer = self.fitted.answerer(questions)?;
         let (features, warnings) = self.reading.features(data)?;
         let mut unknown = UnknownCategories::default();
-        let mut predictions = self.predict_counting(&features, &mut unknown)?;
-        predictions.warnings = in_words(&warnings)
-            .chain(unknown.any().map(|unknown| unknown.to_string()))
-            .collect();
-        Ok(predictions)
+        let mut answers = answerer.answer(&features, &mut unknown)?;
+        if let Data::Table(table) = data {
+            self.spell_reasons(table, &mut answers.explanations)?;
+        }
+        let warnings = in_words(&warnings).chain(unknown.any().map(|unknown| unknown.to_string()));
+        Ok(Predictions {
+            warnings: warnings.chain(answerer.warnings()).collect(),
+            ..self.named(answers)
+        })
     }
 
     /// Answers for rows that are already typed, such as a chunk of [`Schema::stream`].
     pub fn predict_features(&self, features: &Features) -> Result<Predictions<'_>> {
-        self.predict_counting(features, &mut UnknownCategories::default())
+        let answerer = self.fitted.answerer(&Questions::default())?;
+        Ok(self.named(answerer.answer(features, &mut UnknownCategories::default())?))
     }
 
-    /// The same, and adds to `unknown` the categories that the model does not hold.
-    pub fn predict_counting(
-        &self,
-        features: &Features,
-        unknown: &mut UnknownCategories,
-    ) -> Result<Predictions<'_>> {
-        if self.classes().is_empty() {
-            let numbers = self.fitted.predict_numbers_counting(features, unknown)?;
-            return Ok(Predictions {
-                labels: Vec::new(),
-                probabilities: Array2::zeros((numbers.nrows(), 0)),
-                numbers: numbers.into_iter().collect(),
-                warnings: Vec::new(),
-            });
-        }
-        let probabilities = self.fitted.predict_counting(features, unknown)?;
-        let classes = probabilities.outer_iter().map(best_class);
-        Ok(Predictions {
-            labels: classes.map(|class| &*self.classes()[class]).collect(),
-            probabilities,
-            numbers: Vec::new(),
+    /// The same answers, with the classes spelled out.
+    pub fn named(&self, answers: Answers) -> Predictions<'_> {
+        let names = |classes: &Vec<usize>| {
+            Vec::from_iter(
+                classes
+                    .iter()
+                    .filter_map(|&class| Some(&**self.classes().get(class)?)),
+            )
+        };
+        Predictions {
+            labels: names(&answers.classes),
+            probabilities: answers.probabilities,
+            numbers: answers.numbers.into_iter().collect(),
+            sets: answers.sets.iter().map(names).collect(),
+            intervals: answers.intervals,
+            answered: answers.answered,
+            explanations: answers.explanations,
             warnings: Vec::new(),
-        })
+        }
+    }
+
+    /// Gives each reason its cell in the `table`, whose rows the `explanations` are of.
+    pub fn spell_reasons(&self, table: &Table, explanations: &mut [Explanation]) -> Result<()> {
+        let Some(schema) = self.schema().filter(|_| !explanations.is_empty()) else {
+            return Ok(());
+        };
+        let reasons = explanations.iter().flat_map(|row| &row.reasons);
+        let cited = HashSet::<_>::from_iter(reasons.map(|reason| &reason.column));
+        let names = Vec::from_iter(schema.names().iter().filter(|name| cited.contains(name)));
+        let cells =
+            HashMap::<_, _>::from_iter(names.iter().copied().zip(schema.cells(table, &names)?));
+        for (row, explanation) in explanations.iter_mut().enumerate() {
+            for reason in &mut explanation.reasons {
+                reason.value =
+                    (cells.get(&reason.column)).and_then(|cells| cells.get(row).cloned());
+            }
+        }
+        Ok(())
     }
 
     /// Each row's features `φ_t(x)` in the model's [network](learn::Model::network), after `round`
@@ -143,18 +206,24 @@ impl Model {
 
     /// Scores a model of classes on the rows that have a label.
     pub fn evaluate(&self, data: &Data) -> Result<Evaluation> {
-        let (dataset, odd) = self.dataset(data)?;
-        let mut figures = self.fitted.evaluate(&dataset)?;
-        put_first(&odd, &mut figures.warnings, &mut figures.discreet_warnings);
-        Ok(figures)
+        Ok(self.figures(data)?.try_into()?)
     }
 
     /// The same for a model of numbers.
     pub fn evaluate_numbers(&self, data: &Data) -> Result<NumberEvaluation> {
+        Ok(self.figures(data)?.try_into()?)
+    }
+
+    /// Whichever of those two suits the model.
+    pub fn figures(&self, data: &Data) -> Result<Figures> {
+        Ok(self.scored(data)?.1)
+    }
+
+    pub(crate) fn scored(&self, data: &Data) -> Result<(Dataset, Figures)> {
         let (dataset, odd) = self.dataset(data)?;
-        let mut figures = self.fitted.evaluate_numbers(&dataset)?;
-        put_first(&odd, &mut figures.warnings, &mut figures.discreet_warnings);
-        Ok(figures)
+        let mut figures = self.fitted.figures(&dataset)?;
+        (odd.iter().rev()).for_each(|warning| figures.warn_first(warning));
+        Ok((dataset, figures))
     }
 
     /// What is lost when each column in turn is shuffled, in a sample of the labelled rows.
@@ -167,46 +236,38 @@ impl Model {
     }
 
     /// Bounds the error rate. The chance that the bound is false is at most `delta`. Rows that
-    /// equal training rows more often than chance explains are refused.
+    /// equal training rows more often than chance explains are refused, and so are its groups.
     pub fn certify(&self, data: &Data, delta: f64) -> Result<Certified> {
-        self.certificate(data, |rows| self.fitted.certify(rows, delta))
-    }
-
-    /// As [`Model::certify`], for rows that the caller knows to be drawn apart from the training rows.
-    pub fn certify_assuming_independent(&self, data: &Data, delta: f64) -> Result<Certified> {
-        self.certificate(data, |rows| {
-            self.fitted.certify_assuming_independent(rows, delta)
-        })
+        self.certify_on(
+            data,
+            &Terms {
+                delta,
+                ..Terms::default()
+            },
+        )
     }
 
     /// As [`Model::certify`] for numbers: bounds the share of rows that it misses by more than
     /// `tolerance`, which must have been chosen without these rows.
     pub fn certify_within(&self, data: &Data, tolerance: f64, delta: f64) -> Result<Certified> {
-        self.certificate(data, |rows| {
-            self.fitted.certify_within(rows, tolerance, delta)
-        })
+        let terms = Terms {
+            delta,
+            tolerance: Some(tolerance),
+            assume_independent: false,
+        };
+        self.certify_on(data, &terms)
     }
 
-    /// The same, for rows that the caller knows to be drawn apart from the training rows.
-    pub fn certify_within_assuming_independent(
-        &self,
-        data: &Data,
-        tolerance: f64,
-        delta: f64,
-    ) -> Result<Certified> {
-        self.certificate(data, |rows| {
-            (self.fitted).certify_within_assuming_independent(rows, tolerance, delta)
-        })
-    }
-
-    fn certificate(
-        &self,
-        data: &Data,
-        certify: impl Fn(&Dataset) -> learn::Result<Certified>,
-    ) -> Result<Certified> {
+    /// Either of those, on any `terms`.
+    pub fn certify_on(&self, data: &Data, terms: &Terms) -> Result<Certified> {
         let (dataset, warnings) = self.dataset(data)?;
-        let mut certified = certify(&dataset)?;
+        let mut certified = self.certificate(&dataset, terms)?;
         certified.warnings.splice(..0, in_words(&warnings));
+        Ok(certified)
+    }
+
+    pub(crate) fn certificate(&self, dataset: &Dataset, terms: &Terms) -> Result<Certified> {
+        let mut certified = self.fitted.certify_on(dataset, terms)?;
         certified.weight_column = self.schema().and_then(Schema::weight).map(str::to_owned);
         Ok(certified)
     }
@@ -218,10 +279,4 @@ impl Model {
 
 fn in_words(warnings: &[Warning]) -> impl Iterator<Item = String> {
     warnings.iter().map(Warning::to_string)
-}
-
-/// Puts what was `odd` in reading the rows before an evaluation's own warnings.
-fn put_first(odd: &[Warning], warnings: &mut Vec<String>, discreet: &mut Vec<String>) {
-    discreet.splice(..0, odd.iter().map(|warning| format!("{warning:#}")));
-    warnings.splice(..0, in_words(odd));
 }

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use genboost_data::{ImageFiles, ImageShape, Rendering};
-use genboost_learn::{Dataset, Encoder, Features, ImageSpool, Shape, Target, Task};
+use genboost_learn::{
+    Categories, Columns, Dataset, Encoder, Features, ImageSpool, Shape, Target, Task, Values,
+};
 use ndarray::{Array1, ArrayView1, Axis};
 use serde::{Deserialize, Serialize};
 
@@ -33,21 +35,30 @@ pub(crate) struct Pictures {
 /// The rows that have a label.
 #[derive(Clone)]
 pub(crate) struct Labelled {
+    /// Their places among all the rows.
+    pub rows: Vec<usize>,
     pub features: Features,
     /// One of these two is empty.
     pub labels: Vec<usize>,
     pub numbers: Vec<f64>,
     pub weights: Option<Vec<f32>>,
+    pub groups: Option<Categories>,
+    pub times: Option<Values>,
+    pub left_out: Option<Columns>,
     pub warnings: Vec<Warning>,
 }
 
 impl From<table::Labelled> for Labelled {
     fn from(rows: table::Labelled) -> Self {
         Self {
+            rows: rows.rows,
             features: rows.columns.into(),
             labels: rows.labels,
             numbers: rows.numbers,
             weights: rows.weights,
+            groups: rows.groups,
+            times: rows.times,
+            left_out: rows.left_out,
             warnings: rows.warnings,
         }
     }
@@ -96,6 +107,26 @@ impl Reading {
         match self {
             Self::Table(schema) => schema.classes(),
             Self::Images(pictures) => &pictures.classes,
+        }
+    }
+
+    /// The class that a user means. Case and the spelling of a number count only where they tell two apart.
+    pub fn class(&self, name: &str) -> Result<usize> {
+        let (classes, value) = (self.classes(), name.parse::<f64>().ok());
+        if classes.is_empty() {
+            return Err(genboost_boost::Error::NotClasses.into());
+        }
+        let is_alike = |class: &String| {
+            class.to_lowercase() == name.to_lowercase()
+                || (value.is_some() && class.parse().ok() == value)
+        };
+        let alike = Vec::from_iter((0..classes.len()).filter(|&class| is_alike(&classes[class])));
+        match (classes.iter().position(|class| class == name), &alike[..]) {
+            (Some(class), _) | (None, &[class]) => Ok(class),
+            _ => Err(Error::UnknownClass {
+                unknown: name.to_owned(),
+                known: classes.to_vec(),
+            }),
         }
     }
 
@@ -161,6 +192,17 @@ impl Reading {
         if let Some(weights) = &rows.weights {
             dataset = dataset.weighted(weights)?;
         }
+        if let Self::Table(schema) = self {
+            if let Some((column, groups)) = schema.group().zip(rows.groups) {
+                dataset = dataset.grouped(column, &groups)?;
+            }
+            if let Some((column, times)) = schema.time().zip(rows.times) {
+                dataset = dataset.timed(column, &times)?;
+            }
+        }
+        if let Some(columns) = rows.left_out {
+            dataset = dataset.with_left_out(columns)?;
+        }
         Ok((dataset, rows.warnings))
     }
 
@@ -177,10 +219,14 @@ impl Pictures {
     /// Unless they are kept `in_memory`, the images go to a temporary file.
     pub fn labelled(&self, files: &ImageFiles, in_memory: bool) -> Result<Labelled> {
         Ok(Labelled {
+            rows: (0..files.len()).collect(),
             labels: self.labels(files)?,
             features: self.features(files, in_memory)?,
             numbers: Vec::new(),
             weights: None,
+            groups: None,
+            times: None,
+            left_out: None,
             warnings: Vec::new(),
         })
     }

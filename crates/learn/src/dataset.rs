@@ -5,9 +5,12 @@ use genboost_boost::{Shape, Target, Task, Truth};
 use ndarray::{ArcArray2, Array2};
 use sha2::{Digest, Sha256};
 
-use crate::columns::{Columns, Values};
+use crate::columns::{Categories, Columns, Values};
+use crate::draws::Draws;
 use crate::error::{Error, Result};
+use crate::groups::Groups;
 use crate::pixels::Pixels;
+use crate::times::Times;
 
 /// What a model reads.
 #[derive(Clone, Debug)]
@@ -33,6 +36,9 @@ pub struct Dataset {
     /// The target's numbers with all their digits. Classes have no columns here.
     pub(crate) numbers: ArcArray2<f64>,
     pub(crate) names: Vec<String>,
+    pub(crate) groups: Option<Groups>,
+    pub(crate) times: Option<Times>,
+    pub(crate) left_out: Option<Columns>,
 }
 
 impl From<Columns> for Features {
@@ -78,6 +84,9 @@ impl Dataset {
             numbers: ArcArray2::from_shape_fn((target.rows(), outputs), number),
             features,
             target,
+            groups: None,
+            times: None,
+            left_out: None,
         })
     }
 
@@ -102,6 +111,48 @@ impl Dataset {
     pub fn named(self, names: Vec<String>) -> Result<Self> {
         expect_count("names", self.target.task().outputs(), names.len())?;
         Ok(Self { names, ..self })
+    }
+
+    /// Says which rows belong together, such as those of one customer, by a `column` of this name.
+    /// No split then parts a group, and intervals and certificates count groups. A row whose group
+    /// is missing is one by itself.
+    pub fn grouped(self, column: impl Into<String>, groups: &Categories) -> Result<Self> {
+        expect_count("groups", self.rows(), groups.rows())?;
+        let groups = Some(Groups::new(column.into(), groups));
+        Ok(Self { groups, ..self })
+    }
+
+    /// Puts the rows in order, by a `column` of dates or numbers. Every split then holds out later
+    /// rows than it trains on. A fit needs a time in every row.
+    pub fn timed(self, column: impl Into<String>, times: &Values) -> Result<Self> {
+        let column = column.into();
+        let values = times.numbers().ok_or_else(|| Error::MissingColumn {
+            name: column.clone(),
+            expected: "times or numbers",
+        })?;
+        expect_count("times", self.rows(), values.rows())?;
+        let times = Some(Times {
+            column,
+            values: values.iter().collect(),
+            are_dates: matches!(times, Values::Times(_)),
+        });
+        Ok(Self { times, ..self })
+    }
+
+    /// Adds columns that are no features. A fit looks among them too for a [`RepeatedId`](crate::RepeatedId).
+    pub fn with_left_out(self, columns: Columns) -> Result<Self> {
+        expect_count("values in a column", self.rows(), columns.rows())?;
+        let left_out = Some(columns);
+        Ok(Self { left_out, ..self })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.target.rows()
+    }
+
+    pub(crate) fn draws(&self) -> Draws {
+        (self.groups.as_ref()).map_or_else(|| Draws::of_rows(self.rows()), Groups::draws)
     }
 
     /// What a model reads.
@@ -181,6 +232,12 @@ impl Dataset {
                     .iter()
                     .for_each(|n| digest.update(n.to_le_bytes())),
             }
+        }
+        if let Some(groups) = &self.groups {
+            digest.update(format!("groups {:?}", groups.draws().ids()));
+        }
+        if let Some(times) = &self.times {
+            digest.update(format!("times {:?}", times.values));
         }
         Ok(hex::encode(digest.finalize()))
     }

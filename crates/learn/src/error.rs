@@ -1,6 +1,7 @@
 //! What can go wrong between columns and an answer.
 
 use crate::leak::Leak;
+use crate::words::short_percent;
 
 /// The result of anything fallible in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -24,8 +25,53 @@ pub enum Error {
     },
     #[error("expected the class or output {expected:?}, got {got:?} in its place")]
     OtherNames { expected: String, got: String },
-    #[error("{0}. A certificate needs rows that were drawn apart from the training rows")]
+    #[error("{0}. A guarantee needs rows that were drawn apart from the training rows")]
     TrainingRows(Leak),
+    #[error(
+        "{} of the {} rows equal rows that chose the model's threshold. A certificate needs others", .0.seen, .0.rows
+    )]
+    ThresholdRows(Leak),
+    #[error(
+        "the model was trained on {seen} of these {groups} groups of {column:?}. A guarantee needs groups that it never saw"
+    )]
+    TrainingGroups {
+        column: String,
+        seen: usize,
+        groups: usize,
+    },
+    #[error("the model's rows come in groups, so these need the column {0:?} too")]
+    NoGroups(String),
+    #[error("row {row} has no date or number in {column:?}, so it has no place in time")]
+    MissingTime { column: String, row: usize },
+    #[error("no rows can be held out, as {0}")]
+    CannotSplit(&'static str),
+    #[error("these rows make only {possible} of the {wanted} folds")]
+    TooFewFolds { wanted: usize, possible: usize },
+    #[error("a threshold needs the class of interest to be named, as there are more than two")]
+    NoPositive,
+    #[error("a threshold can only be chosen on held-out rows, and this fit holds none out")]
+    NoHeldOutRows,
+    #[error("{0}")]
+    NoThreshold(String),
+    #[error("the model has not been calibrated on rows that played no part in its fit")]
+    NotCalibrated,
+    #[error("the model was calibrated without a tolerance, so no number counts as wrong")]
+    NoTolerance,
+    #[error("{promise} needs at least {needed} {counted} to calibrate on, and there were {got}")]
+    TooFewRows {
+        promise: String,
+        needed: usize,
+        got: usize,
+        counted: String,
+    },
+    #[error(
+        "even the rows that the model is surest of were wrong too often to promise an error of at most {}; {}",
+        short_percent(*wanted),
+        least.map_or("no error below 100% can be promised".to_owned(), |least| format!("the least that can be promised is {}", short_percent(least)))
+    )]
+    TooManyErrors { wanted: f64, least: Option<f64> },
+    #[error("reasons are given for up to {limit} columns, and the model reads {columns}")]
+    TooWideToExplain { columns: usize, limit: usize },
     #[error(
         "the model has no network, and so no features: its blend kept only trees, or no column varies"
     )]

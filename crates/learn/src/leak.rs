@@ -2,7 +2,20 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+/// The outcome of looking for training rows in a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LeakCheck {
+    /// Chance explains the matches.
+    Passed,
+    /// It does not, but the caller vouched for the rows.
+    Overruled,
+    /// The model's [file of rows](crate::Model::rows_path) was not at hand.
+    Unchecked,
+}
 
 /// More rows equal to training rows than chance explains. It displays as a sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -5,11 +5,13 @@
 //! ```
 //!
 //! - A [`Dataset`] is [`Columns`] or images, and a [`Target`] of classes or numbers.
+//!   Its rows may come in [groups](Dataset::grouped) or in [time](Dataset::timed).
 //! - An [`Estimator`] holds the choices. It fits in one call, or starts a [`Fitting`] that takes
 //!   one step at a time and can be saved as a [`Checkpoint`].
 //! - [`Recipe::Tuned`] grows a few families of networks and trees, stops each by held-out rows,
 //!   and [blends](blend) them. [`Recipe::Paper`] boosts one network as the paper does.
-//! - The [`Model`] predicts, embeds, evaluates and certifies, and is saved as one file.
+//! - The [`Model`] predicts, embeds, evaluates and certifies, and is saved as one file. Once it is
+//!   [calibrated](Model::calibrate), it answers [`Questions`] with a guarantee.
 //!
 //! ```
 //! use genboost_learn::ndarray::Array1;
@@ -32,6 +34,7 @@
 //! ```
 
 pub mod blend;
+pub mod conformal;
 pub mod split;
 pub mod threads;
 pub mod words;
@@ -40,10 +43,13 @@ mod assess;
 mod checkpoint;
 mod columns;
 mod dataset;
+mod decide;
+mod draws;
 mod encode;
 mod error;
 mod fit;
 mod forest;
+mod groups;
 mod leak;
 mod loss;
 mod member;
@@ -53,33 +59,45 @@ mod monitor;
 mod numbers;
 mod pixels;
 mod recipe;
+mod repeated_id;
 mod scale;
 mod scorer;
 mod select;
 mod spool;
 mod summary;
+mod times;
 mod training_rows;
 
 pub use assess::{
-    Baseline, CalibrationBin, Certified, ClassFigures, ColumnImportance, Evaluation, Importance,
-    LeakCheck, Misses, NumberEvaluation, ResidualBand, ResidualBin,
+    Baseline, CalibrationBin, Certified, ClassFigures, ColumnImportance, Effect, EffectPoint,
+    Evaluation, Figure, Figures, Importance, Measure, Misses, NumberEvaluation, OperatingPoint,
+    Ranking, ResidualBand, ResidualBin, Slice, Terms,
 };
 pub use checkpoint::Checkpoint;
 pub use columns::{Categories, Columns, Numbers, Values, spelling};
 pub use dataset::{Dataset, Features};
+pub use decide::{
+    Answerer, Answers, Calibrated, CalibrationSummary, Explanation, Offer, Questions, Reason,
+    Threshold, ThresholdRule,
+};
 pub use encode::{Encoder, Kind, LEAST_LEVEL_ROWS, Source, UnknownCategories};
 pub use error::{Error, Result};
 #[doc(hidden)]
 pub use fit::measure;
-pub use fit::{Estimator, Fitting, Outlook, Precision, Validation};
+pub use fit::{
+    CrossValidation, Estimator, Fitting, FoldFigures, FoldSize, OutOfFold, Outlook, Precision,
+    Validation,
+};
 pub use genboost_boost::{Archive, Method, Score, Shape, Target, Task, Update};
-pub use leak::Leak;
+pub use leak::{Leak, LeakCheck};
 pub use model::Model;
 pub use monitor::{Monitor, Status};
 /// The version of ndarray that this crate takes.
 pub use ndarray;
 pub use pixels::Pixels;
 pub use recipe::{Effort, Options, Recipe};
+pub use repeated_id::{ProbeScore, RepeatedId};
 pub use scale::{Expansion, Input, Scale, Scaler, Scaling};
 pub use spool::ImageSpool;
 pub use summary::{FamilySummary, RoundScore, Summary};
+pub use times::LastTime;

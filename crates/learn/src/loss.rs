@@ -76,7 +76,7 @@ pub(crate) fn codes(target: &Target, training: usize, count: usize) -> Array2<f3
 }
 
 /// What one output should answer: a probability, or a number.
-fn wanted(truth: Truth, output: usize) -> f32 {
+pub(crate) fn wanted(truth: Truth, output: usize) -> f32 {
     match truth {
         Truth::Class(label) => f32::from(label == output),
         Truth::Numbers(numbers) => numbers[output],
@@ -126,6 +126,14 @@ impl Loss {
         match self {
             Self::CrossEntropy(_) => Ok(expected(self.task(), scores)),
             Self::Squared(_) => Err(genboost_boost::Error::NotClasses.into()),
+        }
+    }
+
+    /// The first output's number, for its `score`. A class's score stays as it is.
+    pub(crate) fn first_number(&self, score: f32) -> f64 {
+        match self {
+            Self::Squared(units) => units[0].number(score),
+            Self::CrossEntropy(_) => score.into(),
         }
     }
 

@@ -4,24 +4,27 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use genboost_boost::engine::Evaluator;
-use genboost_boost::{Model as Network, Score, Task, best_class};
+use genboost_boost::{Model as Network, Score, Task};
 use genboost_cpu::CpuEngine;
 use genboost_trees::{Threads, share};
-use ndarray::{Array2, ArrayView1, ArrayViewMut2, Axis, Order};
+use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Order};
 use serde::{Deserialize, Serialize};
 
-use crate::assess::{Baseline, Misses};
+use crate::assess::{Baseline, Figure, Misses};
 use crate::checkpoint::{Checkpoint, Origin};
 use crate::dataset::Features;
-use crate::encode::{Encoded, Encoder, Statistics, UnknownCategories};
+use crate::decide::{Calibration, Decision, Spread, Threshold, usual_positive};
+use crate::encode::{Background, Encoded, Encoder, Statistics};
 use crate::error::{Error, Result};
 use crate::loss::Loss;
 use crate::member::{Key, Member};
 use crate::numbers::Warp;
 use crate::recipe::{Form, Options};
+use crate::repeated_id::RepeatedId;
 use crate::scale::Scaler;
 use crate::scorer::Scorer;
 use crate::summary::{FamilySummary, RoundScore, Summary};
+use crate::times::LastTime;
 use crate::training_rows::TrainedOn;
 
 /// The rows that a thread scores at a time, whose inputs stay in its cache.
@@ -40,6 +43,8 @@ pub struct Model {
     /// For each fold, if any column has them. The last serves all further members.
     pub(crate) statistics: Vec<Statistics>,
     pub(crate) parts: Vec<Part>,
+    /// It reads the form [`Form::Unclipped`].
+    pub(crate) spread: Option<Spread>,
     pub(crate) trained_on: TrainedOn,
     /// What computes the networks in place of the CPU engine.
     pub(crate) evaluator: Option<Arc<dyn Evaluator>>,
@@ -62,6 +67,16 @@ pub(crate) struct Header {
     pub(crate) misses: Vec<Misses>,
     pub(crate) cut_short: bool,
     pub(crate) curve: Vec<RoundScore>,
+    /// On the held-out rows, for the class that was of interest in the fit.
+    pub(crate) roc_auc: Option<Figure>,
+    pub(crate) group_column: Option<String>,
+    pub(crate) last_time: Option<LastTime>,
+    pub(crate) repeated_id: Option<RepeatedId>,
+    #[serde(default)]
+    pub(crate) decision: Decision,
+    pub(crate) calibration: Option<Calibration>,
+    #[serde(default, skip_serializing_if = "Background::is_empty")]
+    pub(crate) background: Background,
 }
 
 /// The members of one family, each with its number.
@@ -133,6 +148,26 @@ impl Model {
         &self.header.names
     }
 
+    /// The class of interest, counted from 0. Unless it was named, there is one only among two
+    /// classes: the one that says yes, such as `1` or `true`, or else the rarer in training.
+    pub fn positive(&self) -> Option<usize> {
+        let usual = || usual_positive(self.names(), &self.header.constant_scores);
+        let has_classes = matches!(self.task(), Task::Classes(_));
+        (self.header.decision.positive).or_else(|| usual().filter(|_| has_classes))
+    }
+
+    /// The threshold that it decides by, in place of taking the likeliest class.
+    pub fn threshold(&self) -> Option<Threshold> {
+        self.header.decision.threshold
+    }
+
+    pub(crate) fn decision(&self) -> Decision {
+        Decision {
+            positive: self.positive(),
+            ..self.header.decision
+        }
+    }
+
     /// The columns or the images that it reads.
     pub fn encoder(&self) -> &Encoder {
         &self.encoder
@@ -172,6 +207,13 @@ impl Model {
             misses: self.header.misses.clone(),
             cut_short: self.header.cut_short,
             families: self.parts.iter().map(family).collect(),
+            roc_auc: self.header.roc_auc.map(|figure| figure.value),
+            group_column: self.header.group_column.clone(),
+            last_time: self.header.last_time.clone(),
+            repeated_id: self.header.repeated_id.clone(),
+            positive: self.positive(),
+            threshold: self.threshold(),
+            calibration: (self.header.calibration.as_ref()).map(|calibration| calibration.summary),
         }
     }
 
@@ -206,38 +248,10 @@ impl Model {
         self.header.loss.numbers(self.scores(features)?.view())
     }
 
-    /// As [`Self::predict`], and adds to `unknown` the categories that it does not hold.
-    pub fn predict_counting(
-        &self,
-        features: &Features,
-        unknown: &mut UnknownCategories,
-    ) -> Result<Array2<f32>> {
-        (self.header.loss).probabilities(self.scores_counting(features, unknown)?)
-    }
-
-    /// The same for [`Self::predict_numbers`].
-    pub fn predict_numbers_counting(
-        &self,
-        features: &Features,
-        unknown: &mut UnknownCategories,
-    ) -> Result<Array2<f64>> {
-        (self.header.loss).numbers(self.scores_counting(features, unknown)?.view())
-    }
-
-    fn scores_counting(
-        &self,
-        features: &Features,
-        unknown: &mut UnknownCategories,
-    ) -> Result<Array2<f32>> {
-        let encoded = Encoded::new(&self.encoder, features)?;
-        unknown.add_encoded(&encoded, features)?;
-        self.scores_of(&encoded, &Vec::from_iter(0..features.rows()))
-    }
-
-    /// The likeliest class of each row, and of equals the first.
+    /// The class of each row: by its [threshold](Self::threshold), or else the likeliest, and of
+    /// equals the first.
     pub fn classify(&self, features: &Features) -> Result<Vec<usize>> {
-        let probabilities = self.predict(features)?;
-        Ok(probabilities.outer_iter().map(best_class).collect())
+        Ok(self.decide(self.predict(features)?.view()))
     }
 
     /// The scores whose softmax is the probabilities, or the numbers in standard deviations.
@@ -281,6 +295,32 @@ impl Model {
         rows: &[usize],
     ) -> Result<Array2<f32>> {
         (self.header.loss).probabilities(self.scores_of(encoded, rows)?)
+    }
+
+    /// The class of each row of its own `probabilities`.
+    pub(crate) fn decide(&self, probabilities: ArrayView2<f32>) -> Vec<usize> {
+        let rows = probabilities.outer_iter();
+        rows.map(|row| self.header.decision.class(row)).collect()
+    }
+
+    /// How far it tends to miss each of the rows, which have these `scores`, relative to others.
+    pub(crate) fn spreads_of(
+        &self,
+        encoded: &Encoded,
+        scores: ArrayView2<f32>,
+    ) -> Result<Vec<f64>> {
+        let Some((spread, scaler)) = self.spread.as_ref().zip(self.scalers.get(&Form::Unclipped))
+        else {
+            return Ok(vec![1.0; encoded.rows()]);
+        };
+        let (all, mut spreads) = (Vec::from_iter(0..encoded.rows()), Vec::new());
+        for (rows, scores) in
+            (all.chunks(ROWS_AT_ONCE)).zip(scores.axis_chunks_iter(Axis(0), ROWS_AT_ONCE))
+        {
+            let inputs = Spread::inputs(encoded, scaler, self.statistics.last(), rows, scores)?;
+            spreads.extend(spread.of(inputs.view())?);
+        }
+        Ok(spreads)
     }
 
     /// The numbers of all the rows.

@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 
-use genboost_boost::Archive;
+use genboost_boost::{Archive, Task};
 use serde::{Deserialize, Serialize};
 
+use crate::decide::Spread;
 use crate::encode::{Encoder, Regressions, Statistics};
 use crate::error::{Error, Result, sound};
 use crate::member::{Member, Stored};
 use crate::model::{Header, Model, Part, PartHeader};
 use crate::recipe::Form;
 use crate::scale::Scaler;
-use crate::training_rows::{Repeats, TrainedOn, TrainingRows};
+use crate::training_rows::{TrainedOn, TrainingRows};
 
 const ENTRY: &str = Model::ENTRY;
 
@@ -26,6 +27,7 @@ struct Layout {
     scalers: BTreeMap<Form, Scaler>,
     statistics: Vec<Statistics>,
     parts: Vec<(PartHeader, Vec<(usize, Stored)>)>,
+    spread: Option<Stored>,
     /// The digest of the file of rows.
     rows: String,
 }
@@ -77,12 +79,15 @@ impl Model {
         if let Some(statistics) = self.statistics.first() {
             statistics.regressions.store(archive, ENTRY);
         }
+        let spread = (self.spread.as_ref())
+            .map(|spread| spread.trees.store(archive, format!("{ENTRY}.spread")));
         let layout = Layout {
             header: self.header.clone(),
             encoder: (*self.encoder).clone(),
             scalers: self.scalers.clone(),
             statistics: self.statistics.clone(),
             parts,
+            spread: spread.transpose()?,
             rows: self.trained_on.digest(),
         };
         Ok(archive.put(ENTRY, &layout)?)
@@ -109,6 +114,7 @@ impl Model {
             scalers,
             mut statistics,
             parts,
+            spread,
             rows,
         } = archive.get(ENTRY)?;
         if !statistics.is_empty() {
@@ -123,12 +129,14 @@ impl Model {
             let members = members.into_iter().map(member).collect::<Result<_>>()?;
             Ok(Part::new(header, members))
         };
+        let spread = spread.map(|stored| Member::restore(archive, &stored, Spread::TASK));
         let model = Self {
             header,
             encoder: Arc::new(encoder),
             scalers,
             statistics,
             parts: parts.into_iter().map(part).collect::<Result<_>>()?,
+            spread: spread.transpose()?.map(Spread::new),
             trained_on: TrainedOn::InFile {
                 path: Self::rows_path(path),
                 digest: rows,
@@ -164,7 +172,22 @@ impl Model {
                 && !members.is_empty()
                 && members.iter().all(reads_them)
         };
+        let classes = match self.task() {
+            Task::Classes(classes) => classes,
+            Task::Numbers(_) => 0,
+        };
+        let reads_row_and_score = |spread: &Spread| {
+            let scaler = self
+                .scalers
+                .get(&Form::Unclipped)
+                .filter(|_| !self.parts.is_empty());
+            scaler.is_some_and(|scaler| spread.trees.input_width() == scaler.width() + outputs)
+        };
         encoder.is_valid(self.task())
+            && header.decision.fits(classes)
+            && (header.calibration.iter()).all(|calibration| calibration.fits(classes))
+            && header.background.fits(encoder)
+            && self.spread.iter().all(reads_row_and_score)
             && [header.names.len(), header.constant_scores.len()] == [outputs; 2]
             && header
                 .baseline
@@ -190,8 +213,7 @@ impl Model {
     /// Takes such hashes from elsewhere than its file of rows.
     #[must_use]
     pub fn with_training_rows(mut self, hashes: Vec<u64>) -> Self {
-        let repeats = Repeats::were_kept(&hashes).then_some(Repeats::Kept);
-        self.trained_on = TrainedOn::Held(TrainingRows::new(hashes, repeats).into());
+        self.trained_on = TrainedOn::Held(TrainingRows::of_hashes(hashes).into());
         self
     }
 }

@@ -28,7 +28,10 @@ pub trait Monitor {
     /// Called after each round of a family of networks, and each step of a family of trees.
     fn round_finished(&mut self, _round: &RoundScore) {}
 
-    /// Called at least as often, with all that has been trained. An error ends the fit.
+    /// Called before the fit of each of a cross-validation's `folds`, counted from 0.
+    fn fold_started(&mut self, _number: usize, _folds: usize) {}
+
+    /// Called at least once a round, with all that has been trained. An error ends the fit.
     fn checkpoint(&mut self, _checkpoint: &Checkpoint) -> Result<()> {
         Ok(())
     }

@@ -4,7 +4,10 @@ use genboost_boost::Score;
 use serde::{Deserialize, Serialize};
 
 use crate::assess::{Baseline, Misses};
+use crate::decide::{CalibrationSummary, Threshold};
 use crate::recipe::Options;
+use crate::repeated_id::RepeatedId;
+use crate::times::LastTime;
 
 /// What a model holds, and how it was made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +32,27 @@ pub struct Summary {
     pub cut_short: bool,
     /// The families in the blend. With none, every row gets the classes' frequencies, or the mean.
     pub families: Vec<FamilySummary>,
+    /// The ROC AUC on the validation rows, if the fit had a class of interest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roc_auc: Option<f64>,
+    /// The column whose groups no split parted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group_column: Option<String>,
+    /// The column that put the rows in order, and where they ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_time: Option<LastTime>,
+    /// A column that should perhaps have been given as the groups.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeated_id: Option<RepeatedId>,
+    /// The class of interest, counted from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive: Option<usize>,
+    /// The threshold that it decides by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<Threshold>,
+    /// The rows that its guarantees rest on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<CalibrationSummary>,
 }
 
 /// One family of a model.

@@ -1,4 +1,4 @@
-//! A short hash of each row that shaped a model, so as to know that row again.
+//! A short hash of each row and each group that shaped a model, so as to know them again.
 //!
 //! Whoever can guess a row can read its label from its hash. So the hashes are as private as the
 //! rows, and are kept in a file of their own beside the model.
@@ -14,16 +14,24 @@ use sha2::{Digest, Sha256};
 use crate::error::Result;
 
 const HASHES: &str = "hashes";
+const GROUPS: &str = "groups";
 const REPEATS: &str = "repeats";
+/// The prefix of the same two for the rows that chose a threshold.
+const OF_THRESHOLD: &str = "threshold.";
 /// Fewer pairs of equal rows than this may have slipped through the removal of duplicates.
 const LEAST_PAIRS: usize = 10;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct TrainingRows {
     /// Sorted, with one entry for each row.
     pub hashes: Vec<u64>,
     /// `None` if there are few, and the rows themselves were not at hand to tell why.
     pub repeats: Option<Repeats>,
+    /// Sorted, with one entry for each group.
+    pub groups: Vec<u64>,
+    /// The rows that chose a threshold after the fit. They are no part of the digest, so that the
+    /// file serves the model from before as well.
+    pub of_threshold: Option<Box<Self>>,
 }
 
 /// What the repeats among the training rows say about chance.
@@ -68,7 +76,24 @@ pub(crate) fn count_pairs(sorted: &[u64]) -> usize {
 impl TrainingRows {
     pub fn new(mut hashes: Vec<u64>, repeats: Option<Repeats>) -> Self {
         hashes.sort_unstable();
-        Self { hashes, repeats }
+        Self {
+            hashes,
+            repeats,
+            groups: Vec::new(),
+            of_threshold: None,
+        }
+    }
+
+    /// Of rows that are not at hand to tell why they have few repeats.
+    pub fn of_hashes(hashes: Vec<u64>) -> Self {
+        let repeats = Repeats::were_kept(&hashes).then_some(Repeats::Kept);
+        Self::new(hashes, repeats)
+    }
+
+    pub fn with_groups(self, mut groups: Vec<u64>) -> Self {
+        groups.sort_unstable();
+        groups.dedup();
+        Self { groups, ..self }
     }
 
     /// How many of the rows have this hash.
@@ -79,22 +104,38 @@ impl TrainingRows {
 
     pub fn save(&self, path: &Path) -> Result<()> {
         let mut archive = Archive::default();
-        archive.put_integers(HASHES, &self.hashes);
-        archive.put(REPEATS, &self.repeats)?;
+        self.store(&mut archive, "")?;
+        if let Some(rows) = &self.of_threshold {
+            rows.store(&mut archive, OF_THRESHOLD)?;
+        }
         Ok(archive.save_private(path)?)
+    }
+
+    fn store(&self, archive: &mut Archive, prefix: &str) -> Result<()> {
+        archive.put_integers(&format!("{prefix}{HASHES}"), &self.hashes);
+        archive.put_integers(&format!("{prefix}{GROUPS}"), &self.groups);
+        Ok(archive.put(&format!("{prefix}{REPEATS}"), &self.repeats)?)
     }
 
     fn load(path: &Path) -> genboost_boost::Result<Self> {
         let archive = Archive::load(path)?;
-        Ok(Self::new(archive.integers(HASHES)?, archive.get(REPEATS)?))
+        let restore = |prefix: &str| -> genboost_boost::Result<Self> {
+            let integers = |name: &str| archive.integers(&format!("{prefix}{name}"));
+            let repeats = archive.get(&format!("{prefix}{REPEATS}"))?;
+            // The digest tells if there should have been groups.
+            let groups = integers(GROUPS).unwrap_or_default();
+            Ok(Self::new(integers(HASHES)?, repeats).with_groups(groups))
+        };
+        Ok(Self {
+            of_threshold: restore(OF_THRESHOLD).ok().map(Box::new),
+            ..restore("")?
+        })
     }
 
     /// One hash of all the rows together, which tells nothing of any one.
     fn digest(&self) -> String {
         let mut digest = Sha256::new();
-        self.hashes
-            .iter()
-            .for_each(|hash| digest.update(hash.to_le_bytes()));
+        (self.hashes.iter().chain(&self.groups)).for_each(|hash| digest.update(hash.to_le_bytes()));
         hex::encode(digest.finalize())
     }
 }

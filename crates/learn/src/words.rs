@@ -33,3 +33,28 @@ pub fn number(value: f64) -> String {
         false => format!("{value:.4e}"),
     }
 }
+
+/// A share with two decimals: `12.50%`.
+pub fn percent(share: f64) -> String {
+    format!("{:.2}%", 100.0 * share)
+}
+
+/// A share that somebody chose, with the decimals that it needs: `90%` or `99.95%`.
+pub fn short_percent(share: f64) -> String {
+    format!("{}%", (share * 1e12).round() / 1e10)
+}
+
+/// "1 row" or "2 rows".
+pub fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The number nearest to `value` that has so many significant `digits`.
+pub fn rounded(value: f64, digits: usize) -> f64 {
+    let text = format!("{value:.*e}", digits.saturating_sub(1));
+    (text
+        .parse()
+        .ok()
+        .filter(|rounded: &f64| rounded.is_finite()))
+    .unwrap_or(value)
+}

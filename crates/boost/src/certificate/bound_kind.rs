@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 pub enum BoundKind {
     /// The exact binomial bound of Clopper and Pearson.
     HoldOut,
+    /// Hoeffding's bound on the mean of the groups' error rates. It takes the place of
+    /// [`HoldOut`](Self::HoldOut) for rows that come in groups.
+    GroupHoldOut,
     /// Theorem 2 of Kuznetsov, Mohri and Syed. Their Theorem 1 is never lower.
     Margin,
     /// Their Theorem 3 in its direct form, for trees of mixed depths.
@@ -51,6 +54,7 @@ impl fmt::Display for BoundKind {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
             Self::HoldOut => "Hold-out (Clopper-Pearson)",
+            Self::GroupHoldOut => "Hold-out over groups (Hoeffding)",
             Self::Margin => "Margin (Theorem 2)",
             Self::Families => "Tree families (Theorem 3)",
             Self::HeadNorm => "Head norm (Maurer)",

@@ -19,6 +19,10 @@ pub struct Certificate {
     pub rows: usize,
     /// The rows that were misclassified, ties included.
     pub errors: usize,
+    /// The groups that the rows came in, if they did. It is then these that must be independent,
+    /// and the claims bound the mean of a new group's error rate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<usize>,
     /// The probability that any claim is false.
     pub delta: f64,
     /// The bounds that hold.
@@ -114,10 +118,11 @@ impl fmt::Display for Certificate {
         let (errors, rows, delta) = (self.errors, self.rows, self.delta);
         let error = errors as f64 / rows as f64;
         writeln!(out, "Errors: {errors} in {rows} rows ({error:.4})")?;
+        let draws = self.groups.map_or("rows", |_| "groups");
         match self.best().filter(|best| !best.is_vacuous()) {
             Some(best) => writeln!(
                 out,
-                "Certified: the error on new rows is at most {}, with probability at least 1 - {delta}",
+                "Certified: the error on new {draws} is at most {}, with probability at least 1 - {delta}",
                 best.printed()
             )?,
             None => writeln!(out, "Certified: nothing")?,
@@ -125,7 +130,7 @@ impl fmt::Display for Certificate {
         if !self.claims.is_empty() {
             writeln!(
                 out,
-                "\nBounds that hold, if these rows and new ones are drawn independently from one source:"
+                "\nBounds that hold, if these {draws} and new ones are drawn independently from one source:"
             )?;
         }
         for claim in &self.claims {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use genboost_theory::{HoldOut, Margins};
+use genboost_theory::{GroupHoldOut, HoldOut, Margins};
 use ndarray::{ArrayView1, ArrayView2};
 
 use super::bound_kind::BoundKind;
@@ -14,6 +14,8 @@ use crate::engine::Evaluator;
 use crate::error::{Result, require};
 use crate::examples::Examples;
 use crate::model::Model;
+
+const DEPENDENT_ROWS: &str = "the rows of one group are not independent";
 
 /// How a classifier did on some rows, and what those rows had to do with its training.
 ///
@@ -41,6 +43,8 @@ enum Structure {
     Unknown,
     Head(HeadEvidence),
     Votes(VoteEvidence),
+    /// So many groups, and the mean of their error rates.
+    Groups(usize, f64),
 }
 
 /// A bound, waiting for its share of `delta`.
@@ -61,6 +65,23 @@ impl Evidence {
             structure: Structure::Unknown,
             fitted: Fitted::default(),
             candidates: 1,
+        })
+    }
+
+    /// Any classifier, on rows that come in independent groups: each one's errors and rows. Every
+    /// group counts once, whatever its size.
+    pub fn of_groups(groups: &[(usize, usize)]) -> Result<Self> {
+        let (mut all_errors, mut all_rows, mut rates) = (0_usize, 0_usize, 0.0);
+        for &(errors, rows) in groups {
+            require(rows > 0, "a group's rows", rows, "at least 1")?;
+            require(errors <= rows, "errors", errors, "at most the rows")?;
+            all_errors = all_errors.saturating_add(errors);
+            all_rows = all_rows.saturating_add(rows);
+            rates += errors as f64 / rows as f64;
+        }
+        Ok(Self {
+            structure: Structure::Groups(groups.len(), rates / groups.len() as f64),
+            ..Self::of_errors(all_errors, all_rows)?
         })
     }
 
@@ -142,10 +163,16 @@ impl Evidence {
         require(candidates > 0, "candidates", candidates, "at least 1")?;
 
         let (mut formulas, mut omissions) = (Vec::new(), Vec::new());
-        let built_in = BoundKind::ALL.map(|bound| (bound, self.formula(bound)));
+        let groups = match self.structure {
+            Structure::Groups(groups, _) => Some(groups),
+            _ => None,
+        };
+        let built_in = (groups.map(|_| BoundKind::GroupHoldOut).into_iter())
+            .chain(BoundKind::ALL)
+            .map(|bound| (bound, self.formula(bound)));
         let custom = (self.custom.iter())
             .map(|own| (BoundKind::Custom(own.name()), self.custom_formula(&**own)));
-        for (bound, formula) in built_in.into_iter().chain(custom) {
+        for (bound, formula) in built_in.chain(custom) {
             match formula {
                 Ok(formula) => formulas.push((bound, formula)),
                 Err(reason) => omissions.push(Omission {
@@ -189,6 +216,7 @@ impl Evidence {
         Ok(Certificate {
             rows: self.observed.rows,
             errors: self.observed.errors,
+            groups,
             delta,
             claims: formulas.iter().map(claim).collect::<Result<_>>()?,
             omissions,
@@ -199,12 +227,16 @@ impl Evidence {
     /// `delta` are fixed before the rows are seen.
     fn formula(&self, bound: BoundKind) -> Result<Formula<'_>, &'static str> {
         use BoundKind::*;
-        use Structure::{Head, Votes};
+        use Structure::{Groups, Head, Votes};
 
         let unseen = self.fitted != Fitted::Everything;
         Ok(match (bound, &self.structure) {
+            (GroupHoldOut, &Groups(groups, loss)) if self.fitted == Fitted::Nothing => {
+                Box::new(move |d| group_hold_out(groups, loss, d))
+            }
+            (HoldOut, Groups(..)) => return Err(DEPENDENT_ROWS),
             (HoldOut, _) if self.fitted == Fitted::Nothing => Box::new(|d| self.hold_out(d)),
-            (HoldOut, _) => return Err("the classifier was fitted to these rows"),
+            (HoldOut | GroupHoldOut, _) => return Err("the classifier was fitted to these rows"),
 
             (Margin, Head(head)) if unseen => Box::new(|d| head.margin(d)),
             (HeadNorm, Head(head)) if unseen => Box::new(|d| head.norm(d)),
@@ -238,6 +270,9 @@ impl Evidence {
     }
 
     fn custom_formula<'a>(&'a self, own: &'a dyn ErrorBound) -> Result<Formula<'a>, &'static str> {
+        if matches!(self.structure, Structure::Groups(..)) {
+            return Err(DEPENDENT_ROWS);
+        }
         if !own.allows(self.fitted) {
             return Err("the classifier was fitted to these rows");
         }
@@ -257,4 +292,14 @@ impl Evidence {
         };
         Ok(Worked::new(inputs.bound()?, "exact binomial tail"))
     }
+}
+
+fn group_hold_out(groups: usize, loss: f64, delta: f64) -> Result<Worked> {
+    let inputs = GroupHoldOut {
+        loss,
+        groups: groups as u64,
+        delta,
+    };
+    let detail = format!("{groups} groups, whose error rates have the mean {loss:.4}");
+    Ok(Worked::new(inputs.bound()?, detail))
 }

@@ -89,7 +89,11 @@ impl Labelled {
         let select = |rows: &[usize], warnings| -> Result<Self> {
             Ok(Self {
                 features: self.features.select(rows)?,
+                rows: rows.iter().map(|&row| self.rows[row]).collect(),
                 numbers: Vec::new(),
+                groups: None,
+                times: None,
+                left_out: None,
                 labels: rows.iter().map(|&row| self.labels[row]).collect(),
                 weights: (self.weights.as_ref())
                     .map(|weights| rows.iter().map(|&row| weights[row]).collect()),

@@ -6,9 +6,9 @@ use ndarray::ArrayView2;
 use super::cells::Column;
 use super::description::{Description, Format};
 use super::error::{Error, Result};
-use super::names;
+use super::names::{self, Names};
 use super::notation::{Notation, PATIENCE};
-use super::options::ReadOptions;
+use super::options::{ReadOptions, find_column};
 use super::room::{Room, check_cells, check_columns};
 use super::warning::Warning;
 
@@ -92,6 +92,17 @@ impl Table {
     /// The columns' names. One that has none is `column_1`, `column_2` and so on, by its position.
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    /// A column's cells as they were spelled. It is given by its name, or else as in [`Roles`](super::Roles).
+    pub fn cells(&self, column: &str) -> Result<Vec<String>> {
+        let (names, format) = (Names::new(&self.names), self.description.format);
+        Ok(self.spellings(find_column(&self.names, &names, format, column)?))
+    }
+
+    pub(super) fn spellings(&self, column: usize) -> Vec<String> {
+        let cells = self.columns[column].cells();
+        cells.map(|cell| cell.spelling().into_owned()).collect()
     }
 
     /// How the table was read.

@@ -26,6 +26,37 @@ pub(super) fn parse_to_utc(text: &str) -> Option<Date> {
     read(text, true)
 }
 
+/// The first day of a month or a quarter: `2024-03`, `03/2024`, `Mar 2024`, `2024Q1` or `Q1 2024`.
+pub(super) fn parse_period(text: &str) -> Option<f64> {
+    let text = text.to_uppercase().replace('Q', " Q");
+    let mut parts = text
+        .split(['-', '/', '.', ' '])
+        .filter(|part| !part.is_empty());
+    let (first, second) = (parts.next()?, parts.next()?);
+    // `2024.5` is a number.
+    let (year, part) = match first.len() == 4 && first.parse::<u16>().is_ok() && !text.contains('.')
+    {
+        true => (first, second),
+        false => (second, first),
+    };
+    let month = match part.strip_prefix('Q') {
+        Some(quarter) => 3 * u32::from(quarter.parse::<u8>().ok()?.checked_sub(1)?) + 1,
+        None => (part.parse().ok()).or(part
+            .parse::<Month>()
+            .ok()
+            .map(|month| month.number_from_month()))?,
+    };
+    let year = year
+        .parse()
+        .ok()
+        .filter(|year| (1900..2200).contains(year) && parts.next().is_none())?;
+    Some(
+        NaiveDate::from_ymd_opt(year, month, 1)?
+            .to_epoch_days()
+            .into(),
+    )
+}
+
 fn read(text: &str, to_utc: bool) -> Option<Date> {
     if !(6..=80).contains(&text.len()) {
         return None;

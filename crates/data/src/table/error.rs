@@ -222,6 +222,8 @@ pub enum Error {
     },
     #[error("{0} is not a weight, which is a finite number of 0 or more")]
     Weight(Place),
+    #[error("{0} is no date or number, so its row has no place in time")]
+    Time(Place),
     #[error("every weight in column {column:?} is 0")]
     ZeroWeights { column: String },
     #[error(

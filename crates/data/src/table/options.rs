@@ -127,6 +127,8 @@ impl ReadOptions {
 pub struct Roles {
     target: String,
     others: Vec<(String, Role)>,
+    group: Option<String>,
+    time: Option<String>,
     task: TaskChoice,
 }
 
@@ -182,6 +184,8 @@ pub(super) struct Assigned {
     pub target: usize,
     pub task: TaskChoice,
     pub roles: Vec<Role>,
+    pub group: Option<usize>,
+    pub time: Option<usize>,
 }
 
 impl Assigned {
@@ -203,6 +207,8 @@ impl Roles {
         Self {
             target: target.into(),
             others: Vec::new(),
+            group: None,
+            time: None,
             task: TaskChoice::Auto,
         }
     }
@@ -238,6 +244,18 @@ impl Roles {
         self.with([column], Role::Weight)
     }
 
+    /// The column that says which rows belong together, such as a customer's id. It is no feature.
+    pub fn group(self, column: impl Into<String>) -> Self {
+        let group = Some(column.into());
+        Self { group, ..self }
+    }
+
+    /// The column of dates or numbers that puts the rows in order. Unless it is ignored, it is a feature too.
+    pub fn time(self, column: impl Into<String>) -> Self {
+        let time = Some(column.into());
+        Self { time, ..self }
+    }
+
     fn with(mut self, columns: impl IntoIterator<Item: Into<String>>, role: Role) -> Self {
         self.others
             .extend(columns.into_iter().map(|column| (column.into(), role)));
@@ -246,23 +264,7 @@ impl Roles {
 
     pub(super) fn assign(&self, columns: &[String], format: Format) -> Result<Assigned> {
         let names = Names::new(columns);
-        let find = |name: &str| {
-            let position = || match name.trim() {
-                "first" => Some(0),
-                // The format names no column, and this is what its users call the label.
-                "y" if format == Format::Libsvm => Some(0),
-                "last" => columns.len().checked_sub(1),
-                other => other.parse::<usize>().ok()?.checked_sub(1),
-            };
-            let found = names
-                .find(name)
-                .or_else(position)
-                .filter(|&index| index < columns.len());
-            found.ok_or_else(|| Error::NoSuchColumn {
-                name: name.to_owned(),
-                known: columns.to_vec(),
-            })
-        };
+        let find = |name: &str| find_column(columns, &names, format, name);
         let target = find(&self.target)?;
         let mut roles = vec![Role::Feature; columns.len()];
         roles[target] = Role::Target;
@@ -286,10 +288,49 @@ impl Roles {
                 }
             }
         }
+        let beside_target =
+            |name: &Option<String>, second| match name.as_deref().map(find).transpose()? {
+                Some(index) if index == target => Err(Error::TwoRoles {
+                    column: columns[index].clone(),
+                    first: Role::Target.name(),
+                    second,
+                }),
+                index => Ok(index),
+            };
+        let group = beside_target(&self.group, "the group")?;
+        if let Some(index) = group.filter(|&index| roles[index] != Role::Weight) {
+            roles[index] = Role::Ignored;
+        }
         Ok(Assigned {
             target,
             task,
             roles,
+            group,
+            time: beside_target(&self.time, "the time")?,
         })
     }
+}
+
+/// The column that a user means by `name`. `names` is the index of the `columns`.
+pub(super) fn find_column(
+    columns: &[String],
+    names: &Names,
+    format: Format,
+    name: &str,
+) -> Result<usize> {
+    let position = || match name.trim() {
+        "first" => Some(0),
+        // The format names no column, and this is what its users call the label.
+        "y" if format == Format::Libsvm => Some(0),
+        "last" => columns.len().checked_sub(1),
+        other => other.parse::<usize>().ok()?.checked_sub(1),
+    };
+    let found = names
+        .find(name)
+        .or_else(position)
+        .filter(|&index| index < columns.len());
+    found.ok_or_else(|| Error::NoSuchColumn {
+        name: name.to_owned(),
+        known: columns.to_vec(),
+    })
 }

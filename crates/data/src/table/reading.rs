@@ -199,6 +199,13 @@ impl<'a> Reading<'a> {
         self.values(|cell| self.date(cell, wall_clock))
     }
 
+    /// The same by the wall clock, with months and quarters as their first days.
+    pub fn dates_or_periods(&self) -> Values {
+        self.values(|cell| {
+            (self.date(cell, true)).or_else(|| date::parse_period(&cell.spelling()).map(Some))
+        })
+    }
+
     /// Durations and times of day, in seconds.
     pub fn durations(&self) -> Values {
         self.values(|cell| duration::parse(&cell.spelling()).map(Some))

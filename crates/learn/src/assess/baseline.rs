@@ -1,9 +1,10 @@
 //! A classifier beside the rule that always answers with the commonest class.
 
-use genboost_boost::{Target, best_class};
-use ndarray::ArrayView2;
+use genboost_boost::best_class;
 use serde::{Deserialize, Serialize};
 
+use super::interval::Figure;
+use crate::draws::Draws;
 use crate::words::list;
 
 /// A lead of this many standard errors comes about by chance once in 200 times.
@@ -23,7 +24,7 @@ pub struct Baseline {
     pub accuracy: f64,
     /// The accuracy of the predictions.
     pub model_accuracy: f64,
-    /// Whether they lead by more than chance explains, in a test that pairs the answers to each row.
+    /// Whether they lead by more than chance explains, in a test that pairs the answers to each row or group.
     pub is_beaten: bool,
     /// The classes that some row has and no row is predicted as.
     pub never_predicted: Vec<usize>,
@@ -32,22 +33,35 @@ pub struct Baseline {
 impl Baseline {
     /// From each row's true class, predicted class and weight.
     pub fn new(answers: impl Iterator<Item = (usize, usize, f64)> + Clone, classes: usize) -> Self {
-        let answers =
-            answers.filter(|&(truth, guess, weight)| truth.max(guess) < classes && weight > 0.0);
+        let draws = Draws::of_rows(answers.clone().count());
+        Self::of_draws(answers, classes, &draws)
+    }
+
+    pub(crate) fn of_draws(
+        all: impl Iterator<Item = (usize, usize, f64)> + Clone,
+        classes: usize,
+        draws: &Draws,
+    ) -> Self {
+        let counts = |&(truth, guess, weight): &(usize, usize, f64)| {
+            truth.max(guess) < classes && weight > 0.0
+        };
+        let answers = all.clone().filter(counts);
         let (mut sizes, mut predicted) = (vec![0.0; classes], vec![false; classes]);
         for (truth, guess, weight) in answers.clone() {
             sizes[truth] += weight;
             predicted[guess] = true;
         }
         let class = best_class(&sizes);
-        let (mut rows, mut right, mut lead, mut variance) = (0, 0.0, 0.0, 0.0);
+        let (mut rows, mut right) = (0, 0.0);
         for (truth, guess, weight) in answers {
-            let gain = weight * (f64::from(guess == truth) - f64::from(class == truth));
             rows += 1;
             right += weight * f64::from(guess == truth);
-            lead += gain;
-            variance += gain * gain;
         }
+        let gains = all.map(|answer @ (truth, guess, weight)| match counts(&answer) {
+            true => weight * (f64::from(guess == truth) - f64::from(class == truth)),
+            false => 0.0,
+        });
+        let lead: f64 = gains.clone().sum();
         let total = sizes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         let halves_errors = lead >= total - right;
         let needed = if halves_errors {
@@ -60,33 +74,35 @@ impl Baseline {
             class,
             accuracy: sizes.get(class).map_or(0.0, |size| size / total),
             model_accuracy: right / total,
-            is_beaten: lead > needed * f64::sqrt(variance),
+            is_beaten: lead > needed * draws.standard_error(gains),
             never_predicted: (0..classes)
                 .filter(|&class| sizes[class] > 0.0 && !predicted[class])
                 .collect(),
         }
     }
 
-    /// `None` for numbers.
-    pub(crate) fn of_scores(scores: ArrayView2<f32>, target: &Target) -> Option<Self> {
-        let (labels, weights) = (target.labels().ok()?, target.weights());
-        let answer = |row: usize| {
-            (
-                labels[row],
-                best_class(scores.row(row)),
-                weights[row].into(),
-            )
-        };
-        Some(Self::new((0..labels.len()).map(answer), scores.ncols()))
-    }
-
-    /// The warnings that it calls for. `rows` says which rows it compared.
-    pub(crate) fn doubts(&self, classes: &[String], rows: &str) -> Vec<String> {
+    /// The warnings that it calls for. `rows` says which rows it compared. A model that decides by a
+    /// threshold has given up accuracy on purpose, and need only rank the rows.
+    pub(crate) fn doubts(
+        &self,
+        classes: &[String],
+        rows: &str,
+        roc_auc: Option<Figure>,
+        has_threshold: bool,
+    ) -> Vec<String> {
         let (mut warnings, count) = (Vec::new(), self.rows);
-        if !self.is_beaten {
+        let ranks =
+            roc_auc.filter(|area| area.interval.is_some_and(|[low, _]| low > area.baseline));
+        if !(self.is_beaten || has_threshold && ranks.is_some()) {
+            let hint = ranks.map_or_else(String::new, |area| {
+                format!(
+                    "; it does rank them, with a ROC AUC of {:.3}, so a threshold may serve",
+                    area.value
+                )
+            });
             warnings.push(format!(
                 "the model does not clearly beat the baseline of always answering the commonest class, \
-                 {:?}: {:.2}% against {:.2}% on {count} {rows}",
+                 {:?}: {:.2}% against {:.2}% on {count} {rows}{hint}",
                 classes[self.class],
                 100.0 * self.model_accuracy,
                 100.0 * self.accuracy,

@@ -1,11 +1,11 @@
 //! Permutation importance: what is lost when one column is shuffled among the rows.
 
-use genboost_boost::{Task, best_class};
+use genboost_boost::Task;
 use ndarray::Axis;
 use serde::Serialize;
 
-use super::evaluation::log_loss;
 use super::misses::Misses;
+use super::tally::log_loss;
 use crate::dataset::Dataset;
 use crate::encode::Encoded;
 use crate::error::Result;
@@ -76,9 +76,10 @@ impl Model {
             };
             let (mut loss, mut right) = (0.0, 0.0);
             let probabilities = self.probabilities_of(encoded, &Vec::from_iter(0..rows))?;
-            for (row, &index) in probabilities.outer_iter().zip(&sample) {
+            let classes = self.decide(probabilities.view());
+            for ((row, class), &index) in probabilities.outer_iter().zip(classes).zip(&sample) {
                 loss += log_loss(row[labels[index]]);
-                right += f64::from(best_class(row) == labels[index]);
+                right += f64::from(class == labels[index]);
             }
             Ok((loss / rows as f64, right / rows as f64))
         };

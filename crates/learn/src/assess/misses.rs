@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{CLEAR_LEAD, LEAD_ON_FEW_ROWS};
+use crate::draws::Draws;
 use crate::words::number;
 
 /// How far some predictions are from the truth, in the target's own units.
@@ -24,14 +25,21 @@ pub struct Misses {
     /// Its mean absolute error.
     pub baseline_mae: f64,
     /// Whether the predictions lead by more than chance explains, in a test that pairs the answers
-    /// to each row.
+    /// to each row or group.
     pub is_beaten: bool,
 }
 
 impl Misses {
     /// From each row's true value, prediction and weight, all finite.
     pub fn new(answers: impl Iterator<Item = (f64, f64, f64)>) -> Self {
-        let mut answers = Vec::from_iter(answers.filter(|answer| answer.2 > 0.0));
+        let answers = Vec::from_iter(answers);
+        Self::of_draws(&answers, &Draws::of_rows(answers.len()))
+    }
+
+    pub(crate) fn of_draws(all: &[(f64, f64, f64)], draws: &Draws) -> Self {
+        let counted = Vec::from_iter((0..all.len()).filter(|&row| all[row].2 > 0.0));
+        let mut answers = Vec::from_iter(counted.iter().map(|&row| all[row]));
+        let draws = draws.select(&counted);
         // A power of two rounds nothing, and in this unit no square overflows or vanishes.
         let sizes = answers
             .iter()
@@ -66,7 +74,7 @@ impl Misses {
             let gains = answers
                 .iter()
                 .map(|&(truth, found, weight)| weight * gain(truth, found));
-            mean_of(gain) > needed * gains.map(|gain| gain * gain).sum::<f64>().sqrt()
+            mean_of(gain) > needed * draws.standard_error(gains)
         };
         let gain = |truth: f64, found: f64| (truth - mean).powi(2) - (truth - found).powi(2);
         // A few huge values hide any lead in the squares, so each row also has a vote.

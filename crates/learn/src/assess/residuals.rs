@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
+use super::interval::{factors, log_influences, of_mean_size};
 use super::misses::Misses;
+use super::slices::Slice;
+use crate::draws::Draws;
 
 /// The rows are sorted into up to so many bands, each of at least so many rows.
 const MOST_BANDS: usize = 20;
@@ -19,6 +22,18 @@ pub struct NumberEvaluation {
     /// The errors, and those of always answering the mean.
     #[serde(flatten)]
     pub misses: Misses,
+    /// The groups that the rows came in, if they did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<usize>,
+    /// A 95% interval for the RMSE, which counts any groups. It is too short if rare misses are huge.
+    pub rmse_interval: Option<[f64; 2]>,
+    /// The same for the mean absolute error.
+    pub mae_interval: Option<[f64; 2]>,
+    /// The same for R².
+    pub r_squared_interval: Option<[f64; 2]>,
+    /// The mean absolute error in each period, if the rows have times.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub periods: Vec<Slice>,
     /// The rows in bands of about equal numbers, from the lowest predictions to the highest.
     pub bands: Vec<ResidualBand>,
     /// The rows in equal bins of the residual. The first and the last also hold those beyond them.
@@ -59,14 +74,29 @@ pub struct ResidualBin {
 
 impl NumberEvaluation {
     /// From the true value and the prediction of at least one row.
-    pub(super) fn new(mut answers: Vec<(f64, f64)>) -> Self {
-        let misses = Misses::new(answers.iter().map(|&(truth, found)| (truth, found, 1.0)));
+    pub(super) fn new(mut answers: Vec<(f64, f64)>, draws: &Draws) -> Self {
+        let weighted = Vec::from_iter(answers.iter().map(|&(truth, found)| (truth, found, 1.0)));
+        let misses = Misses::of_draws(&weighted, draws);
+        let errors = Vec::from_iter(answers.iter().map(|&(truth, found)| distance(truth, found)));
+        let deviations = Vec::from_iter(answers.iter().map(|row| distance(row.0, misses.mean)));
+        let squares = log_influences(&errors, 2);
+        let of_ratio =
+            (squares.iter().zip(log_influences(&deviations, 2))).map(|(own, all)| own - all);
+        let r_squared_interval = (misses.r_squared.zip(factors(draws, of_ratio)))
+            .map(|(share, [low, high])| [high, low].map(|factor| 1.0 - (1.0 - share) * factor));
+        let rmse_interval =
+            factors(draws, squares).map(|ends| ends.map(|factor| misses.rmse * factor.sqrt()));
         answers.sort_by(|a, b| a.1.total_cmp(&b.1));
         let rows = answers.len();
         let bands = (rows / LEAST_BAND_ROWS).clamp(1, MOST_BANDS);
         let edge = |band: usize| band * rows / bands;
         Self {
             misses,
+            groups: None,
+            rmse_interval,
+            mae_interval: of_mean_size(&errors, draws).1,
+            r_squared_interval,
+            periods: Vec::new(),
             bands: (0..bands)
                 .map(|at| band(&answers[edge(at)..edge(at + 1)]))
                 .collect(),
@@ -76,6 +106,11 @@ impl NumberEvaluation {
             discreet_warnings: Vec::new(),
         }
     }
+}
+
+/// How far a prediction is from the truth. It is always finite.
+pub(crate) fn distance(truth: f64, found: f64) -> f64 {
+    (truth - found).abs().min(f64::MAX)
 }
 
 fn sorted_residuals(answers: &[(f64, f64)]) -> Vec<f64> {

@@ -1,4 +1,4 @@
-//! What the spelling of a level says about it.
+//! What the spelling of a level or a name says about it.
 
 use std::borrow::Cow;
 
@@ -47,4 +47,16 @@ pub fn without_zeros(code: &str) -> Option<String> {
         whole.trim_start_matches('0'),
         fraction.trim_end_matches('0')
     ))
+}
+
+/// Whether a column has the name of an id, such as `id`, `user_id` or `orderId`.
+pub fn is_named_id(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let last_word = lower.rsplit(|c: char| !c.is_alphanumeric()).next();
+    let camel = ["Id", "ID"].iter().any(|end| {
+        name.strip_suffix(end)
+            .is_some_and(|rest| rest.ends_with(char::is_lowercase))
+    });
+    // pandas saves its index under the last two names.
+    last_word == Some("id") || camel || lower == "unnamed: 0" || lower == "__index_level_0__"
 }

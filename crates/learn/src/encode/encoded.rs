@@ -54,6 +54,20 @@ enum Cells {
 }
 
 impl Cells {
+    fn keys(&self, rows: &[usize]) -> Vec<f64> {
+        let key = |&row: &usize| match self {
+            Self::Numbers(numbers) => numbers.get(row).min(f64::INFINITY),
+            Self::Levels(levels) => levels[row].map_or(f64::INFINITY, f64::from),
+            Self::Bags(bags) => {
+                let entries = bags.row(row).iter();
+                entries
+                    .map(|&(term, value)| f64::from(term + 1) * f64::from(value))
+                    .sum()
+            }
+        };
+        rows.iter().map(key).collect()
+    }
+
     fn select(&self, rows: &[usize]) -> Self {
         match self {
             Self::Numbers(numbers) => Self::Numbers(numbers.of(rows).into()),
@@ -168,6 +182,29 @@ impl Encoded {
         copy
     }
 
+    /// So many new `rows`. Given a column's place among the [groups](Encoder::groups) and its name,
+    /// `sources` says which of these rows each takes that column from.
+    pub(crate) fn gathered(
+        &self,
+        rows: usize,
+        sources: impl Fn(usize, &str) -> Vec<usize> + Sync,
+    ) -> Self {
+        let mut end = 0;
+        let groups = (self.encoder.columns.chunk_by(|a, b| a.name == b.name)).map(|columns| {
+            end += columns.len();
+            (&*columns[0].name, &self.cells[end - columns.len()..end])
+        });
+        let gather = |(place, (name, own)): (usize, (&str, &[Cells]))| {
+            let sources = sources(place, name);
+            Vec::from_iter(own.iter().map(|cells| cells.select(&sources)))
+        };
+        Self {
+            rows,
+            cells: map_columns(rows, groups.enumerate(), gather).concat(),
+            ..self.clone()
+        }
+    }
+
     /// For each column in use, its name, its kind, and a number for each of `rows` that tells its
     /// values apart: for codes, their level. A missing or unknown value has an infinite one.
     pub(crate) fn keys<'a>(
@@ -177,22 +214,21 @@ impl Encoded {
         let mut end = 0;
         (self.encoder.columns.chunk_by(|a, b| a.name == b.name)).map(move |columns| {
             end += columns.len();
-            let key = |&row: &usize| match &self.cells[end - columns.len()] {
-                Cells::Numbers(numbers) => numbers.get(row).min(f64::INFINITY),
-                Cells::Levels(levels) => levels[row].map_or(f64::INFINITY, f64::from),
-                Cells::Bags(bags) => {
-                    let entries = bags.row(row).iter();
-                    entries
-                        .map(|&(term, value)| f64::from(term + 1) * f64::from(value))
-                        .sum()
-                }
-            };
-            (
-                &*columns[0].name,
-                columns[0].kind(),
-                rows.iter().map(key).collect(),
-            )
+            let keys = self.cells[end - columns.len()].keys(rows);
+            (&*columns[0].name, columns[0].kind(), keys)
         })
+    }
+
+    /// The same for the column of this name.
+    pub(crate) fn keys_of(&self, name: &str, rows: &[usize]) -> Option<(Kind, Vec<f64>)> {
+        let mut columns = self.encoder.columns.iter().zip(&self.cells);
+        let (column, cells) = columns.find(|(column, _)| column.name == name)?;
+        Some((column.kind(), cells.keys(rows)))
+    }
+
+    /// A row's number or level in the encoder's `column`, unless it is missing or unknown.
+    pub(super) fn cell(&self, column: usize, row: usize) -> Option<f64> {
+        Some(self.cells[column].keys(&[row])[0]).filter(|key| key.is_finite())
     }
 
     /// Whether no two of `rows` differ.

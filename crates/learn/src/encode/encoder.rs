@@ -15,6 +15,8 @@ use crate::dataset::Features;
 use crate::error::{Error, Result};
 use crate::scale::Spread;
 use crate::threads::map_columns;
+use crate::times::spell_date;
+use crate::words::rounded;
 
 /// The year, the week and the day, in days.
 pub(super) const PERIODS: [f64; 3] = [365.2425, 7.0, 1.0];
@@ -23,6 +25,9 @@ pub(super) const PERIODS: [f64; 3] = [365.2425, 7.0, 1.0];
 const STATISTICS: RangeInclusive<usize> = 8..=64;
 const STATISTIC_FEATURES: usize = 256;
 const STATISTIC_VALUES: usize = 200_000;
+const MISSING: &str = "(missing)";
+/// What stands for the categories that are not stored.
+pub(super) const RARE: &str = "(rare or unknown)";
 const VALUES_AT_ONCE: usize = 1 << 21;
 
 /// The columns that a model reads, and the features that it makes of each. A row is encoded by
@@ -212,9 +217,24 @@ impl Encoder {
     }
 
     /// Their names, with one name for all the sparse ones.
-    pub(crate) fn groups(&self) -> Vec<&str> {
+    pub fn groups(&self) -> Vec<&str> {
         let groups = self.columns.chunk_by(|a, b| a.name == b.name);
         groups.map(|columns| &*columns[0].name).collect()
+    }
+
+    /// One of a column's [keys](super::Encoded::keys), in words.
+    pub(crate) fn spell(&self, name: &str, key: f64) -> String {
+        let column = self.columns.iter().find(|column| column.name == name);
+        match column.map(|column| (&column.encoding, column.kind())) {
+            Some((Encoding::Levels(stored), _)) => match stored.levels.get(key as usize) {
+                Some(Some(level)) if level.is_empty() => MISSING.to_owned(),
+                Some(Some(level)) => level.clone(),
+                _ => RARE.to_owned(),
+            },
+            _ if !key.is_finite() => MISSING.to_owned(),
+            Some((_, Kind::Date)) => spell_date(key),
+            _ => rounded(key, 6).to_string(),
+        }
     }
 
     /// The number of features.

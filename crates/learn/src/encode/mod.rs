@@ -1,5 +1,6 @@
 //! From typed columns to numeric features, which are still in their own units.
 
+mod background;
 mod bag;
 mod encoded;
 mod encoder;
@@ -14,6 +15,7 @@ mod tests;
 mod text;
 mod unknown;
 
+pub(crate) use background::Background;
 pub(crate) use encoded::Encoded;
 pub use encoder::{Encoder, Kind, Source};
 pub use levels::LEAST_LEVEL_ROWS;

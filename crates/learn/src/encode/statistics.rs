@@ -2,8 +2,8 @@
 //! how a level's mean differs from the overall one, and for bags, a regression's scores.
 //!
 //! They are fitted on the rows that a member trains on, so its held-out rows have no part in them.
-//! Each of those training rows reads statistics that were fitted without it, so that the member
-//! cannot learn to find a row's own label there.
+//! Each of those training rows reads statistics that were fitted without it and its group, so that
+//! the member cannot learn to find a row's own label there.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use super::encoded::{Encoded, StatisticsByRow};
 use super::encoder::Encoder;
 use super::ridge::{Lesson, Ridge};
 use crate::error::Result;
-use crate::split;
+use crate::split::{self, Splitter};
 
 const INNER_FOLDS: usize = 5;
 /// The weight of the overall mean against a level's own, in rows.
@@ -129,13 +129,13 @@ impl CrossFit {
         target: &Target,
         answers: &Array2<f32>,
         train: &[usize],
+        splitter: &Splitter,
         seed: u64,
     ) -> Self {
         if !encoded.encoder().has_statistics() {
             return Self::default();
         }
-        let share = 1.0 / INNER_FOLDS as f64;
-        let folds = split::folds(&vec![0; train.len()], INNER_FOLDS, share, seed);
+        let folds = (splitter.select(train)).partition(train.len(), INNER_FOLDS, seed);
         let mut table_of_row = vec![folds.len() as u8; encoded.rows()];
         for (table, fold) in (0..).zip(&folds) {
             (fold.held_out.iter()).for_each(|&place| table_of_row[train[place]] = table);

@@ -90,7 +90,8 @@ impl Choice {
 
         let chosen = kept.iter().zip(&weights).map(|(&(family, best), &weight)| {
             // The largest share always gets one, so that every row is trained on.
-            let least = usize::from(weights.iter().all(|&other| other <= weight));
+            let is_largest = weights.iter().all(|&other| other <= weight);
+            let least = usize::from(is_largest || pool.rows().looks_ahead());
             let refits = (family.refits as f32 * weight / total).round() as usize;
             Chosen {
                 warp: best.warp,
@@ -133,12 +134,15 @@ impl Chosen {
         }
     }
 
-    /// Its first members, and those on all rows that were finished in time.
+    /// Its first members, and those on all rows that were finished in time. Members that know only
+    /// the earlier rows would do worse on later ones than they validated, so they give way to those.
     pub(super) fn part(&self, pool: &Pool) -> Part {
         let (refit, family) = (self.refit(pool), &self.family);
         let first = (0..refit.members.start).map(|number| (number, self.kept_rounds));
         let finished = (refit.members.clone())
             .filter(|&number| refit.done_by(pool.member(family, number)) == self.rounds);
+        let are_stale = pool.rows().looks_ahead() && finished.clone().next().is_some();
+        let first = first.filter(|_| !are_stale);
         let member = |(number, rounds)| {
             Some((
                 number,

@@ -10,6 +10,7 @@ use genboost_boost::Engine;
 use super::precision::Precision;
 use crate::checkpoint::Checkpoint;
 use crate::dataset::Dataset;
+use crate::decide::ThresholdRule;
 use crate::recipe::Options;
 
 /// The choices of a fit, and what it may use. Fill what you leave out with `..Estimator::default()`.
@@ -23,6 +24,11 @@ pub struct Estimator {
     pub options: Options,
     /// The rows that stop the rounds and calibrate the probabilities.
     pub validation: Validation,
+    /// The class of interest, counted from 0, in place of the [usual one](crate::Model::positive).
+    pub positive: Option<usize>,
+    /// How to set a threshold for that class, on the validation rows. A precision that is out of
+    /// their reach gets the nearest threshold, and one of the model's [doubts](crate::Model::doubts).
+    pub threshold: Option<ThresholdRule>,
     /// What trains the networks, which then take turns. By default the CPU engine does, and the
     /// members of a blend train side by side.
     pub engine: Option<Arc<dyn Engine>>,
@@ -47,7 +53,7 @@ pub enum Validation {
     /// The recipe's choice: cross-validation for a small table, a share of a large one.
     #[default]
     Auto,
-    /// This share of each class, but never a class's last row. With 0 there is one network,
+    /// This share of each class, but never a class's last row; or of the groups; or the latest. With 0 there is one network,
     /// which keeps every round and is not calibrated.
     Share(f64),
     /// These rows, which are never trained on.
@@ -68,6 +74,8 @@ impl Default for Estimator {
         Self {
             options: Options::default(),
             validation: Validation::Auto,
+            positive: None,
+            threshold: None,
             engine: None,
             precision: Precision::Auto,
             threads: thread::available_parallelism().map_or(1, NonZero::get),

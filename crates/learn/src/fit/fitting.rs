@@ -2,29 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
-
-use ndarray::{Array2, ArrayView1};
 
 use super::choice::Choice;
 use super::early_stopping::{Candidate, prune};
+use super::facts::Facts;
 use super::mirror::choose_flips;
 use super::pool::Pool;
 use super::timetable;
-use crate::assess::{Baseline, Misses};
 use crate::checkpoint::Checkpoint;
-use crate::encode::Encoder;
+use crate::decide::Decision;
+use crate::encode::{Background, Encoder};
 use crate::error::Result;
-use crate::loss::{self, Loss};
+use crate::loss;
 use crate::model::{Header, Model, Part};
 use crate::monitor::Monitor;
 use crate::recipe::Family;
-use crate::split;
 use crate::summary::RoundScore;
-use crate::training_rows::{TrainedOn, TrainingRows};
-
-/// The values in the sample of training rows that stands in for held-out ones.
-const SAMPLE_VALUES: usize = 1 << 18;
+use crate::training_rows::TrainedOn;
 
 /// A fit under way, from [`Estimator::start`](crate::Estimator::start). Whoever holds it decides
 /// when to take a step, to save it, and to end it.
@@ -50,20 +44,6 @@ pub struct Fitting {
     has_given_up: bool,
     curve: Vec<RoundScore>,
     facts: Facts,
-}
-
-/// What the start of a fit found out.
-pub(super) struct Facts {
-    pub(super) names: Vec<String>,
-    pub(super) loss: Loss,
-    /// The target's numbers and the rows' weights as they were given, outliers included.
-    pub(super) numbers: Array2<f64>,
-    pub(super) weights: Vec<f32>,
-    /// The rows that some member may train on.
-    pub(super) fitted: Vec<usize>,
-    pub(super) given_rows: usize,
-    pub(super) training_rows: Arc<TrainingRows>,
-    pub(super) warnings: Vec<String>,
 }
 
 impl fmt::Debug for Fitting {
@@ -220,6 +200,16 @@ impl Fitting {
                 misses: Vec::new(),
                 cut_short: !self.is_refitted || self.has_given_up || pool.workers.has_stopped(),
                 curve: self.curve.clone(),
+                roc_auc: None,
+                group_column: facts.group_column.clone(),
+                last_time: facts.last_time.clone(),
+                repeated_id: facts.repeated_id.clone(),
+                decision: Decision {
+                    positive: facts.positive,
+                    threshold: None,
+                },
+                calibration: None,
+                background: Background::fit(&rows.encoded, &facts.fitted),
             },
             encoder: trained.encoder.clone(),
             scalers,
@@ -231,54 +221,13 @@ impl Fitting {
                 })
                 .collect(),
             parts,
+            spread: None,
             trained_on: TrainedOn::Held(facts.training_rows.clone()),
             evaluator: (pool.workers.resources.given_engine.clone()).map(|engine| engine as _),
             threads: pool.workers.resources.threads,
         };
 
-        let scored = |some: Vec<usize>| {
-            model
-                .scores_of(&rows.encoded, &some)
-                .map(|scores| (scores, some))
-        };
-        // No member trained on given rows, so the whole model can be judged by them.
-        let held_out = match facts.given_rows {
-            0 => held_out,
-            _ => Some(scored(rows.fold(0).held_out.clone())?),
-        };
-        let is_held_out = held_out.is_some();
-        let (scores, judged) = held_out.map_or_else(|| scored(self.training_sample()), Ok)?;
-        let target = rows.target.select(&judged);
-        model.header.baseline = Baseline::of_scores(scores.view(), &target);
-        if let Ok(predicted) = facts.loss.numbers(scores.view()) {
-            let (truths, weights) = (&facts.numbers, &facts.weights);
-            let misses = |(output, predicted): (usize, ArrayView1<f64>)| {
-                let answers = judged.iter().zip(predicted);
-                Misses::new(
-                    answers
-                        .map(|(&row, &found)| (truths[[row, output]], found, weights[row].into())),
-                )
-            };
-            model.header.misses = predicted
-                .columns()
-                .into_iter()
-                .enumerate()
-                .map(misses)
-                .collect();
-        }
-        if is_held_out {
-            model.header.validation = Some(loss::score(scores.view(), &target)?);
-            model.header.held_out_rows = judged.len();
-        }
+        facts.judge(&mut model, rows, held_out)?;
         Ok(model)
-    }
-
-    fn training_sample(&self) -> Vec<usize> {
-        let (fitted, wanted) = (
-            &self.facts.fitted,
-            (SAMPLE_VALUES / self.encoder().width().max(1)).max(128),
-        );
-        let places = split::sample(&vec![0; fitted.len()], wanted, 0);
-        places.into_iter().map(|place| fitted[place]).collect()
     }
 }

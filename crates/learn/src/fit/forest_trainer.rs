@@ -102,6 +102,10 @@ impl ForestTrainer {
         Ok(())
     }
 
+    pub(crate) fn into_forest(self) -> Forest {
+        self.forest
+    }
+
     /// The loss's slopes at the forest so far. Only these `rows` have them.
     pub(super) fn slopes(&mut self, target: &Target, rows: &[usize]) -> ArrayView2<'_, f32> {
         let rows = Vec::from_iter(rows.iter().map(|&row| row as u32));

@@ -3,10 +3,14 @@
 pub mod measure;
 
 mod choice;
+mod cross_validation;
+mod design;
 mod early_stopping;
 mod estimator;
+mod facts;
 mod fitting;
 mod forest_trainer;
+mod id_probe;
 mod mirror;
 mod outlook;
 mod pool;
@@ -19,6 +23,7 @@ mod timetable;
 mod trainer;
 mod workers;
 
+pub use cross_validation::{CrossValidation, FoldFigures, FoldSize, OutOfFold};
 pub use estimator::{Estimator, Validation};
 pub use fitting::Fitting;
 pub(crate) use forest_trainer::ForestTrainer;

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::numbers::Warp;
 use crate::recipe::{Family, Form};
 use crate::scale::Scaler;
-use crate::split::Fold;
+use crate::split::{Fold, Splitter};
 
 /// The rows that may be trained on, and after them any that only validate.
 pub(super) struct Rows {
@@ -23,6 +23,8 @@ pub(super) struct Rows {
     /// One for each of a family's first members, which its held-out rows judge if it has any. A
     /// last one that trains on all rows follows, if any member may need it.
     pub(super) folds: Vec<Fold>,
+    /// The groups of all these rows, and their times unless some were given to validate.
+    pub(super) splitter: Splitter,
     /// The number of those first members.
     pub(super) first_members: usize,
     /// For each fold.
@@ -70,6 +72,11 @@ impl Rows {
                 .map(|feature| kept[feature].then(|| places.next()).flatten())
                 .collect(),
         )
+    }
+
+    /// Whether the folds hold out the latest rows, so that the first members never learn from those.
+    pub(super) fn looks_ahead(&self) -> bool {
+        self.splitter.times.is_some()
     }
 
     pub(super) fn is_validated(&self) -> bool {

@@ -9,15 +9,18 @@ use genboost_boost::error::require;
 use genboost_boost::{Settings, Task};
 use ndarray::Axis;
 
+use super::design::Design;
 use super::estimator::{Estimator, Validation};
-use super::fitting::{Facts, Fitting};
+use super::facts::Facts;
+use super::fitting::Fitting;
+use super::id_probe::{Probe, suspects};
 use super::pool::Pool;
 use super::resources::Resources;
 use super::rows::Rows;
 use super::screen::screen;
 use crate::assess::{few_repeats, giveaways};
 use crate::checkpoint::{Checkpoint, Origin};
-use crate::dataset::{Dataset, Features};
+use crate::dataset::Dataset;
 use crate::encode::{CrossFit, Encoded, Encoder, UnknownCategories};
 use crate::error::{Error, Result, sound};
 use crate::loss::{self, Loss};
@@ -25,7 +28,7 @@ use crate::model::Model;
 use crate::numbers::{Warp, pull_in_outliers};
 use crate::pixels::Pixels;
 use crate::recipe::{self, Family, Form, Recipe, Size};
-use crate::split::{self, Fold};
+use crate::split::{Fold, Splitter};
 use crate::threads::{map_columns, with_threads};
 use crate::training_rows::{Repeats, TrainingRows};
 use crate::words::list;
@@ -53,7 +56,10 @@ impl Estimator {
         let mut target = target.clone().weighted(target.weights().into())?;
         let mut numbers = dataset.numbers.select(Axis(0), &used);
         let strata = loss::strata(&target, numbers.view());
-        let (mut size, mut folds) = self.split(&dataset.features, target.task(), &strata);
+        let mut design = Design::new(&dataset, &used, &self.validation)?;
+        let splitter = std::mem::take(&mut design.splitter);
+        let (mut size, mut folds) =
+            self.split(&dataset.features, target.task(), &strata, &splitter)?;
         // The paper's recipe never trains on its held-out rows, so nothing else is fitted to them.
         let fitted = match (self.options.recipe, folds.first()) {
             (Recipe::Paper, Some(fold)) => fold.train.clone(),
@@ -62,6 +68,7 @@ impl Estimator {
 
         let in_dataset = Vec::from_iter(fitted.iter().map(|&row| used[row]));
         let (mut checkpoint, mut warnings) = self.checkpoint(&dataset, &in_dataset)?;
+        warnings.append(&mut design.warnings);
         let mut encoded = Encoded::new(&checkpoint.encoder, &dataset.features)?;
         let mut hashes = checkpoint.encoder.fingerprints(&dataset)?;
         let (were_kept, is_constant) = (
@@ -82,10 +89,17 @@ impl Estimator {
             true => Repeats::Kept,
             false => few_repeats(&encoded, hashes.len() + size.given_rows),
         };
+        let suspects = match dataset.groups {
+            Some(_) => Vec::new(),
+            None => suspects(&dataset, &used),
+        };
         let Dataset {
-            names, features, ..
+            names,
+            features,
+            left_out,
+            ..
         } = dataset;
-        drop(features);
+        drop((features, left_out));
         if used.len() < encoded.rows() {
             encoded = encoded.select(&used);
         }
@@ -110,7 +124,7 @@ impl Estimator {
         if self.options.recipe == Recipe::Tuned && !numbers.is_empty() {
             let (mut weights, mut outliers) = (given_weights.clone(), 0);
             for column in numbers.columns_mut() {
-                outliers += pull_in_outliers(&encoded, column, &mut weights, size.rows)?;
+                outliers += pull_in_outliers(&encoded, column, &mut weights, size.rows, &splitter)?;
             }
             target = target.weighted(weights[..].into())?;
             warnings.extend((outliers > 0).then(|| {
@@ -120,6 +134,13 @@ impl Estimator {
             }));
         }
         let (loss, target) = Loss::fit(target, numbers.view(), &fitted)?;
+        let probe = Probe {
+            encoded: &encoded,
+            target: &target,
+            numbers: numbers.view(),
+            loss: &loss,
+        };
+        let repeated_id = probe.find(suspects)?;
         let warp = Warp::fit(&target, &fitted);
         let warped = warp.map(|warp| warp.apply(&target)).transpose()?;
 
@@ -153,6 +174,7 @@ impl Estimator {
                 &target,
                 &answers,
                 &fold.train,
+                &splitter,
                 self.options.seed ^ number,
             )
         };
@@ -165,6 +187,10 @@ impl Estimator {
             target,
             warped: warp.zip(warped),
             folds,
+            splitter: Splitter {
+                groups: design.all_groups,
+                times: splitter.times.filter(|_| size.given_rows == 0),
+            },
             first_members,
         };
         match is_constant {
@@ -180,7 +206,14 @@ impl Estimator {
             weights: given_weights,
             fitted,
             given_rows: size.given_rows,
-            training_rows: Arc::new(TrainingRows::new(hashes, Some(repeats))),
+            training_rows: Arc::new(
+                TrainingRows::new(hashes, Some(repeats)).with_groups(design.group_hashes),
+            ),
+            group_column: design.group_column,
+            last_time: design.last_time,
+            repeated_id,
+            positive: self.positive,
+            threshold: self.threshold,
             warnings,
         };
         let is_blend = recipe::is_blend(&size, &self.options);
@@ -204,35 +237,6 @@ impl Estimator {
             )?;
         }
         Ok(())
-    }
-
-    /// The fit's size but for its features, and the folds that validate. Given rows follow the others.
-    fn split(&self, features: &Features, task: Task, strata: &[usize]) -> (Size, Vec<Fold>) {
-        let mut size = Size {
-            rows: strata.len(),
-            given_rows: self.validation.given_rows(),
-            folds: 0,
-            features: 0,
-            task,
-            image: match features {
-                Features::Images { shape, .. } => Some(*shape),
-                Features::Table(_) => None,
-            },
-            is_spooled: false,
-        };
-        let (count, share) = recipe::validation_folds(&size, &self.options);
-        let draw = |count, share| split::folds(strata, count, share, self.options.seed);
-        let folds = match self.validation {
-            Validation::Auto => draw(count, share),
-            Validation::Share(share) => draw(1, share),
-            Validation::Rows(_) => {
-                let (train, held_out) =
-                    (0..size.rows + size.given_rows).partition(|&row| row < size.rows);
-                vec![Fold { train, held_out }; count]
-            }
-        };
-        size.folds = folds.len();
-        (size, folds)
     }
 
     /// The state to start from, and any warnings of an encoder that had to be fitted on `rows`.

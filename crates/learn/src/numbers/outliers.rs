@@ -11,8 +11,9 @@ use crate::encode::{CrossFit, Encoded};
 use crate::error::Result;
 use crate::fit::ForestTrainer;
 use crate::forest::ForestSettings;
+use crate::loss;
 use crate::recipe::Form;
-use crate::{loss, split};
+use crate::split::Splitter;
 
 /// The usual distance from the median is that of this share of the values that differ from it.
 const USUAL_SHARE: f64 = 0.9;
@@ -33,6 +34,7 @@ pub(crate) fn pull_in_outliers(
     mut numbers: ArrayViewMut1<f64>,
     weights: &mut [f32],
     training: usize,
+    splitter: &Splitter,
 ) -> Result<usize> {
     let mut sorted = Vec::from_iter(numbers.iter().take(training).copied());
     let median = *sorted
@@ -56,7 +58,7 @@ pub(crate) fn pull_in_outliers(
     let emphasis = distances.mapv(|distance| if distance > REACH { FAR_WEIGHT } else { 1.0 });
     let target = Target::numbers(logarithms.view())?.weighted(emphasis.view())?;
     let mut outliers = 0;
-    for (row, expected) in cross_predicted(encoded, &target, training)?
+    for (row, expected) in cross_predicted(encoded, &target, training, splitter)?
         .into_iter()
         .enumerate()
     {
@@ -71,7 +73,12 @@ pub(crate) fn pull_in_outliers(
 }
 
 /// For each row, the answer of trees that did not train on it.
-fn cross_predicted(encoded: &Encoded, target: &Target, training: usize) -> Result<Vec<f32>> {
+fn cross_predicted(
+    encoded: &Encoded,
+    target: &Target,
+    training: usize,
+    splitter: &Splitter,
+) -> Result<Vec<f32>> {
     let mut found = vec![0.0; target.rows()];
     if encoded.encoder().width() == 0 || encoded.encoder().image().is_some() {
         return Ok(found);
@@ -91,8 +98,8 @@ fn cross_predicted(encoded: &Encoded, target: &Target, training: usize) -> Resul
     let (scaler, threads) = (Form::Unclipped.fit(encoded, &rows)?, Threads::new(1));
     let answers =
         loss::codes(target, training, 1).select(Axis(1), &vec![0; encoded.encoder().statistics]);
-    for fold in split::folds(&vec![0; training], FOLDS, 1.0 / FOLDS as f64, 0) {
-        let statistics = CrossFit::new(encoded, target, &answers, &fold.train, 0);
+    for fold in splitter.partition(training, FOLDS, 0) {
+        let statistics = CrossFit::new(encoded, target, &answers, &fold.train, splitter, 0);
         let bins = encoded.bins(&scaler, &statistics, &fold.train, BINS)?;
         let mut trees = ForestTrainer::new(None, scaler.width(), &bins, target, &fold, 0)?;
         for _ in 0..ROUNDS {

@@ -18,6 +18,10 @@ const FOLD_ROWS: f64 = 1500.0;
 const LEAST_SHARE: f64 = 0.03;
 const MOST_SHARE: [f64; 3] = [1.0 / 5.0, 1.0 / 6.0, 1.0 / 12.0];
 
+/// The same by time: the most folds, and the least share of each.
+const FORWARD_FOLDS: [usize; 3] = [1, 3, 3];
+const FORWARD_SHARE: f64 = 0.1;
+
 /// By effort, about the seconds for a family's members on all rows. It has one in any case.
 const REFIT_SECONDS: [f64; 3] = [0.5, 120.0, 1200.0];
 
@@ -42,6 +46,14 @@ pub(crate) fn validation_folds(size: &Size, options: &Options) -> (usize, f64) {
             (folds.clamp(1, most), share)
         }
     }
+}
+
+/// The same for rows in the order of time. The folds look a good way ahead, and are few, so that
+/// members are left to train on the latest rows.
+pub(crate) fn forward_folds(size: &Size, options: &Options) -> (usize, f64) {
+    let most = options.effort.pick(FORWARD_FOLDS);
+    let folds = validation_folds(size, options).0.min(most);
+    (folds, FORWARD_SHARE.max(PAPER_SHARE / folds as f64))
 }
 
 /// Whether several families are stopped early and blended. Otherwise one network trains every round.

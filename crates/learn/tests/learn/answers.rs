@@ -79,7 +79,15 @@ fn new_rows_certify_a_model_and_those_that_shaped_it_do_not() {
         assert!(matches!(outcome, Err(Error::TrainingRows(leak)) if leak.seen == 200));
         assert_eq!(model.evaluate(seen).unwrap().training_rows, Some(200));
     }
-    let vouched = model.certify_assuming_independent(&train, 0.05).unwrap();
+    let vouched = model
+        .certify_on(
+            &train,
+            &genboost_learn::Terms {
+                assume_independent: true,
+                ..Default::default()
+            },
+        )
+        .unwrap();
     assert_eq!(vouched.leak_check, LeakCheck::Overruled);
     let unchecked = reloaded(&model).certify(&train, 0.05).unwrap();
     assert_eq!(unchecked.leak_check, LeakCheck::Unchecked);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use genboost::learn::{Features, UnknownCategories};
-use genboost::table::Schema;
+use genboost::table::{Schema, Table};
 use genboost::{Data, Model, ReadOptions};
 use genboost_data::{ImageFiles, ImageShape, Rendering};
 
@@ -20,6 +20,8 @@ const IMAGES_AT_A_TIME: usize = 256;
 pub struct Chunk<'a> {
     /// Their paths, if they are images.
     pub paths: &'a [PathBuf],
+    /// Or their cells.
+    pub table: Option<&'a Table>,
     pub features: &'a Features,
     /// The count to which their unknown categories are added.
     pub unknown: &'a mut UnknownCategories,
@@ -63,9 +65,10 @@ fn table(
     };
     printed?;
     let mut unknown = UnknownCategories::default();
-    for columns in &mut stream {
+    while let Some(columns) = stream.next() {
         let chunk = Chunk {
             paths: &[],
+            table: Some(stream.table()),
             features: &columns?.into(),
             unknown: &mut unknown,
         };
@@ -99,6 +102,7 @@ fn images(
         let (paths, pixels) = chunk?;
         let chunk = Chunk {
             paths,
+            table: None,
             features: &Features::images(pixels, shape.into())?,
             unknown: &mut UnknownCategories::default(),
         };

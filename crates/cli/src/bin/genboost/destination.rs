@@ -13,6 +13,9 @@ use tempfile::NamedTempFile;
 
 use crate::output::note;
 
+/// So much of a file shows whether a command wrote it.
+const START_BYTES: usize = 256;
+
 /// What a command writes.
 #[derive(Clone, Copy)]
 pub enum Kind<'a> {
@@ -21,8 +24,8 @@ pub enum Kind<'a> {
     Companion,
     Lock,
     Report,
-    /// With the model's first class, which names the second column under `--proba`.
-    Predictions(&'a str),
+    /// With the model's first class, which names the second column under `--proba`, and the header.
+    Predictions(&'a str, &'a str),
     Features,
 }
 
@@ -35,7 +38,8 @@ impl Kind<'_> {
                 Self::Model | Self::Companion => start.get(4..9) == Some(b"\0\0\0\0{"),
                 Self::Lock => false,
                 Self::Report => starts(&["<!doctype html>"]),
-                Self::Predictions(class) => starts(&[
+                Self::Predictions(class, header) => starts(&[
+                    &header[..header.floor_char_boundary(START_BYTES)],
                     "prediction\n",
                     &format!("prediction,{class},"),
                     "{\"prediction\":",
@@ -59,7 +63,11 @@ pub fn check(flag: &str, path: &Path, kind: Kind, inputs: &[&Path]) -> Result<()
         let unreadable = || format!("cannot read {shown}, which would be overwritten");
         let existing = Handle::from_path(path).with_context(unreadable)?;
         let mut start = Vec::new();
-        (existing.as_file().take(256).read_to_end(&mut start)).with_context(unreadable)?;
+        (existing
+            .as_file()
+            .take(START_BYTES as u64)
+            .read_to_end(&mut start))
+        .with_context(unreadable)?;
         let is_foreign = !kind.is_own(&start);
         // A folder of images takes long to search, and a file that genboost wrote is none of them.
         let is_it =
@@ -141,6 +149,17 @@ fn is(path: &Path, file: &Handle) -> bool {
     path.is_file() && Handle::from_path(path).is_ok_and(|found| found == *file)
 }
 
+/// Whether two paths, of files that need not exist yet, name the same place.
+pub fn is_same_place(a: &Path, b: &Path) -> bool {
+    a.file_name() == b.file_name()
+        && same_file::is_same_file(folder_of(a), folder_of(b)).unwrap_or(false)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    let parent = path.parent().filter(|parent| *parent != Path::new(""));
+    parent.unwrap_or(Path::new("."))
+}
+
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
 }
@@ -167,8 +186,7 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(path: &Path) -> Result<Self> {
-        let parent = path.parent().filter(|parent| *parent != Path::new(""));
-        let folder = parent.unwrap_or(Path::new("."));
+        let folder = folder_of(path);
         ensure!(
             folder.is_dir(),
             "{}: there is no folder {}",

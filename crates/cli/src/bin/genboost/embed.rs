@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::num::NonZero;
 
-use std::fmt::Debug;
-
 use anyhow::{Result, ensure};
 use clap::Args;
 use genboost::learn::Error;
@@ -14,7 +12,7 @@ use crate::chunks;
 use crate::destination::Kind;
 use crate::input::{Dialect, Machine, Subject};
 use crate::output::{count, note};
-use crate::sink::{Answer, Form, Sink};
+use crate::sink::{Answer, Cells, Form, Sink};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -49,7 +47,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let file = model.image_shape().map(|_| "file".to_owned());
     let names = (1..=width).map(|number| format!("phi_{number}"));
     let header = file.into_iter().chain(names).collect();
-    let sink = Sink::new(&arguments.form, subject, Kind::Features, header)?;
+    if let Some(path) = &arguments.form.out {
+        subject.check_destination("--out", path, Kind::Features)?;
+    }
+    let sink = Sink::new(&arguments.form, header)?;
     note(format_args!(
         "Each row gets {}, those of round {round} of {rounds}",
         count(width, "feature")
@@ -73,11 +74,10 @@ struct Row<'a> {
 }
 
 impl Answer for Row<'_> {
-    fn texts(&self) -> impl Iterator<Item = &str> {
-        self.file.as_deref().into_iter()
-    }
-
-    fn numbers(&self) -> impl Iterator<Item: Debug> {
-        self.features.iter().copied()
+    fn write(&self, cells: &mut Cells) -> Result<()> {
+        self.file.iter().try_for_each(|file| cells.text(file))?;
+        self.features
+            .iter()
+            .try_for_each(|value| cells.number(value))
     }
 }

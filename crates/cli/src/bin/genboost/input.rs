@@ -174,6 +174,15 @@ pub fn load(path: &Path) -> Result<Model> {
     Model::load(path).with_context(|| path.display().to_string())
 }
 
+/// The columns in some `lists`, which commas separate. One of the `known` names may have a comma in it.
+pub fn column_names(lists: &[String], known: &[String]) -> Vec<String> {
+    let items = lists.iter().flat_map(|list| match known.contains(list) {
+        true => vec![list.as_str()],
+        false => list.split_terminator(',').collect(),
+    });
+    items.map(str::to_owned).collect()
+}
+
 /// What messages call the file.
 pub fn name(path: &Path) -> String {
     match is_stdin(path) {

@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 pub fn figures(model: &Model) -> Result<Value> {
-    let mut figures = serde_json::to_value(model.fitted().summary())?;
+    let mut figures = output::value(&model.fitted().summary())?;
     figures["format"] = json!(model.format());
     figures["task"] = json!(if model.classes().is_empty() {
         "regress"
@@ -60,6 +60,10 @@ fn text(model: &Model) -> String {
     };
     let (format, training) = (model.format(), training(model));
     let mut text = format!("A genboost model in format {format}, {answers}\n\n{training}");
+    if let Some(calibration) = model.fitted().summary().calibration {
+        let rows = count(calibration.rows, "row");
+        text += &format!("It is calibrated on {rows}, for sets, intervals and abstention.\n");
+    }
     if let Some(schema) = model.schema() {
         let sources = model.fitted().encoder().sources().into_iter();
         let (sparse, others): (Vec<_>, Vec<_>) =
@@ -124,7 +128,8 @@ pub fn training(model: &Model) -> String {
         } else {
             "class frequencies"
         };
-        return format!("{text}It predicts the {answer}, whatever the row.\n{baseline}");
+        return format!("{text}It predicts the {answer}, whatever the row.\n{baseline}")
+            + &design(&summary, model.classes());
     }
     let header = [
         "Part",
@@ -168,10 +173,42 @@ pub fn training(model: &Model) -> String {
                 score.loss
             ),
         };
-        let rows = count(summary.held_out_rows, "row");
-        text += &format!("Validation {figures}, on {rows} that also chose the rounds.\n");
+        let area = summary.roc_auc.map(|area| format!(", ROC AUC {area:.4}"));
+        let (area, rows) = (
+            area.unwrap_or_default(),
+            count(summary.held_out_rows, "row"),
+        );
+        text += &format!("Validation {figures}{area}, on {rows} that also chose the rounds.\n");
     }
-    text + &baseline
+    text + &baseline + &design(&summary, model.classes())
+}
+
+/// Its groups, its times and its threshold, a line for each.
+fn design(summary: &Summary, classes: &[String]) -> String {
+    let lines = [
+        (summary.group_column.as_ref())
+            .map(|column| format!("No split parted a group of {column:?}.")),
+        (summary.last_time.as_ref()).map(|last| {
+            format!(
+                "The rows follow each other in {:?}, up to {}.",
+                last.column, last.text
+            )
+        }),
+        summary.repeated_id.as_ref().map(|id| {
+            format!(
+                "Quick trees had {} on held-out rows, but {} on held-out groups of {:?}.",
+                id.on_rows, id.on_groups, id.column
+            )
+        }),
+        summary
+            .threshold
+            .map(|threshold| threshold.describe(classes)),
+    ];
+    lines
+        .into_iter()
+        .flatten()
+        .map(|line| line + "\n")
+        .collect()
 }
 
 fn baseline(summary: &Summary, classes: &[String]) -> String {

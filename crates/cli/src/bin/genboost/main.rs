@@ -1,20 +1,26 @@
 //! The `genboost` command. Results go to standard output, and everything else to standard error.
 
 mod bound;
+mod calibrate;
 mod certify;
 mod chunks;
+mod cv;
+mod decision;
 mod destination;
 mod embed;
 mod evaluate;
+mod example;
+mod figures;
 mod fit;
 mod hand_over;
 mod input;
 mod inspect;
+mod job;
 mod lock;
 mod output;
 mod predict;
 mod progress;
-mod report;
+mod row;
 mod sink;
 mod strip;
 
@@ -24,7 +30,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-/// Trains a classifier on a table or a folder of images, and states its error.
+/// Trains a model of classes or numbers on a table or a folder of images, and states its error.
 #[derive(Parser)]
 #[command(name = "genboost", bin_name = "genboost", version, after_help = EXAMPLE)]
 struct Arguments {
@@ -39,7 +45,11 @@ struct Arguments {
 enum Command {
     /// Train a model
     Fit(Box<fit::Arguments>),
-    /// Print each row's predicted class, as CSV
+    /// Cross-validate a fit: its figures with their spread, and out-of-fold predictions
+    Cv(Box<cv::Arguments>),
+    /// Ready a model for guaranteed sets, intervals and abstention, or set its threshold
+    Calibrate(calibrate::Arguments),
+    /// Print each row's prediction as CSV, with any guarantees and reasons
     Predict(predict::Arguments),
     /// Print the features that a model's network makes of each row, as CSV
     Embed(embed::Arguments),
@@ -53,15 +63,18 @@ enum Command {
     Inspect(inspect::Arguments),
     /// Copy a model of format 1 without its rows' hashes and rare categories
     Strip(strip::Arguments),
+    /// Print a made-up table of customers, to try these commands on
+    Example(example::Arguments),
     /// Print a script that completes these commands in a shell
     Completions { shell: Shell },
 }
 
 const EXAMPLE: &str = "\
 Example:
-  genboost fit train.csv --target species --out model.safetensors
-  genboost evaluate model.safetensors test.csv --report report.html
-  genboost predict model.safetensors new.csv > predictions.csv";
+  genboost example > customers.csv
+  genboost fit customers.csv --target churned --test 0.25 --out churn.model --report report.html
+  genboost example --rows 5 --seed 1 > new.csv
+  genboost predict churn.model new.csv --keep customer --coverage 0.95 --explain 2";
 
 fn main() -> ExitCode {
     let Arguments { command, quiet } = Arguments::parse();
@@ -79,6 +92,9 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<()> {
     match command {
         Command::Fit(arguments) => fit::run(&arguments),
+        Command::Cv(arguments) => cv::run(&arguments),
+        Command::Calibrate(arguments) => calibrate::run(&arguments),
+        Command::Example(arguments) => example::run(&arguments),
         Command::Predict(arguments) => predict::run(&arguments),
         Command::Embed(arguments) => embed::run(&arguments),
         Command::Evaluate(arguments) => evaluate::run(&arguments),

@@ -5,7 +5,11 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
+use genboost::Note;
+pub use genboost::learn::words::{count, percent};
+pub use genboost::report::tables::optional_percent;
 use serde::Serialize;
+use serde_json::Value;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
 
@@ -29,6 +33,20 @@ pub fn result(json: bool, figures: &impl Serialize, text: impl FnOnce() -> Strin
         false => defused(text().trim_end()),
     };
     write(format!("{text}\n").as_bytes())
+}
+
+/// As JSON to add to. Unlike `to_value`, this keeps a probability in single precision as short as it is.
+pub fn value(figures: &impl Serialize) -> Result<Value> {
+    Ok(serde_json::from_str(&serde_json::to_string(figures)?)?)
+}
+
+/// Passes on what a fit has to say.
+pub fn tell(message: Note) {
+    match message {
+        Note::Info(text) => note(text),
+        Note::Warning(text) => warn([text]),
+        _ => {}
+    }
 }
 
 pub fn set_quiet(quiet: bool) {
@@ -101,21 +119,7 @@ pub fn columns(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> 
     text
 }
 
-pub fn percent(share: f64) -> String {
-    format!("{:.2}%", 100.0 * share)
-}
-
-/// A share, or a dash where there is none.
-pub fn optional_percent(share: Option<f64>) -> String {
-    share.map_or_else(|| "-".to_owned(), percent)
-}
-
 /// R², or a dash where the rows all have one value.
 pub fn r_squared(share: Option<f64>) -> String {
     share.map_or_else(|| "-".to_owned(), |share| format!("{share:.4}"))
-}
-
-/// "1 row" or "2 rows".
-pub fn count(number: usize, thing: &str) -> String {
-    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }

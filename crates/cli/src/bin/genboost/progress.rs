@@ -1,4 +1,4 @@
-//! Follows a fit: a bar on a terminal, and a line for each round.
+//! Follows a fit: a bar on a terminal, and a line for each round or fold.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -16,6 +16,7 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 pub struct Progress {
     bar: ProgressBar,
     last_line: Instant,
+    shows_rounds: bool,
 }
 
 impl Progress {
@@ -32,6 +33,7 @@ impl Progress {
         Self {
             bar,
             last_line: Instant::now(),
+            shows_rounds: true,
         }
     }
 
@@ -52,7 +54,15 @@ impl Monitor for Progress {
         ControlFlow::Continue(())
     }
 
+    fn fold_started(&mut self, number: usize, folds: usize) {
+        self.shows_rounds = false;
+        self.line(&format!("Fold {} of {folds}", number + 1));
+    }
+
     fn round_finished(&mut self, round: &RoundScore) {
+        if !self.shows_rounds {
+            return;
+        }
         let show = |score: Score| match score.accuracy.is_nan() {
             true => format!("loss {}", number(score.loss)),
             false => format!("{}, loss {:.4}", percent(score.accuracy), score.loss),

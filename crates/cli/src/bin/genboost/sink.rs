@@ -1,6 +1,5 @@
 //! Rows of answers, as lines of JSON, or as CSV that a spreadsheet takes as text and numbers.
 
-use std::borrow::Cow;
 use std::fmt::{Debug, Write};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -10,8 +9,7 @@ use clap::Args;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::destination::{Draft, Kind};
-use crate::input::Subject;
+use crate::destination::Draft;
 use crate::output::{self, note, warn};
 
 /// The rows that one thread spells out at a time.
@@ -21,19 +19,64 @@ const ROWS_TOGETHER: usize = 512;
 pub struct Form {
     /// Write to this file, whole or not at all, in place of standard output
     #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// Print one line of JSON for each row
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Do not put ' before text that a spreadsheet would run as a formula
     #[arg(long)]
-    verbatim: bool,
+    pub verbatim: bool,
 }
 
-/// One row's answer. In CSV its texts come first, and then its numbers.
+/// One row's answer.
 pub trait Answer: Serialize {
-    fn texts(&self) -> impl Iterator<Item = &str>;
-    fn numbers(&self) -> impl Iterator<Item: Debug>;
+    fn write(&self, cells: &mut Cells) -> Result<()>;
+}
+
+/// Some lines of CSV in the making.
+pub struct Cells {
+    csv: csv::Writer<Vec<u8>>,
+    verbatim: bool,
+    /// The first cell that had to be changed.
+    formula: Option<String>,
+    digits: String,
+}
+
+impl Cells {
+    fn new(verbatim: bool) -> Self {
+        Self {
+            csv: csv::Writer::from_writer(Vec::new()),
+            verbatim,
+            formula: None,
+            digits: String::new(),
+        }
+    }
+
+    pub fn text(&mut self, cell: &str) -> Result<()> {
+        if self.verbatim || !is_formula(cell) {
+            return Ok(self.csv.write_field(cell)?);
+        }
+        self.formula.get_or_insert_with(|| cell.to_owned());
+        Ok(self.csv.write_field(format!("'{cell}"))?)
+    }
+
+    pub fn number(&mut self, number: impl Debug) -> Result<()> {
+        self.digits.clear();
+        // Debug turns to exponents where Display would write dozens of zeros.
+        write!(self.digits, "{number:?}")?;
+        Ok(self.csv.write_field(&self.digits)?)
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        Ok(self.csv.write_record(None::<&[u8]>)?)
+    }
+
+    fn lines(self) -> Result<Lines> {
+        Ok(Lines {
+            bytes: self.csv.into_inner()?,
+            formula: self.formula,
+        })
+    }
 }
 
 /// Where the answers go: a file that is written whole or not at all, or else standard output.
@@ -52,11 +95,8 @@ struct Lines {
 }
 
 impl<'a> Sink<'a> {
-    /// Fails if the file is one that `subject` reads.
-    pub fn new(form: &'a Form, subject: &Subject, kind: Kind, header: Vec<String>) -> Result<Self> {
-        if let Some(path) = &form.out {
-            subject.check_destination("--out", path, kind)?;
-        }
+    /// Any file must have been [checked](crate::destination::check).
+    pub fn new(form: &'a Form, header: Vec<String>) -> Result<Self> {
         Ok(Self {
             form,
             draft: form.out.as_deref().map(Draft::new).transpose()?,
@@ -89,13 +129,10 @@ impl<'a> Sink<'a> {
         let Some(names) = self.header.take() else {
             return Ok(());
         };
-        let (mut csv, mut formula) = (csv::Writer::from_writer(Vec::new()), None);
-        for name in &names {
-            csv.write_field(&*self.form.as_text(name, &mut formula))?;
-        }
-        csv.write_record(None::<&[u8]>)?;
-        let bytes = csv.into_inner()?;
-        self.write(Lines { bytes, formula })
+        let mut cells = Cells::new(self.form.verbatim);
+        names.iter().try_for_each(|name| cells.text(name))?;
+        cells.end_row()?;
+        self.write(cells.lines()?)
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -126,38 +163,23 @@ impl<'a> Sink<'a> {
 
 impl Form {
     fn lines<A: Answer>(&self, rows: Range<usize>, answer: impl Fn(usize) -> A) -> Result<Lines> {
-        let (mut bytes, mut formula) = (Vec::new(), None);
         if self.json {
+            let mut bytes = Vec::new();
             for answer in rows.map(answer) {
                 serde_json::to_writer(&mut bytes, &answer)?;
                 bytes.push(b'\n');
             }
-            return Ok(Lines { bytes, formula });
+            return Ok(Lines {
+                bytes,
+                formula: None,
+            });
         }
-        let (mut csv, mut digits) = (csv::Writer::from_writer(bytes), String::new());
+        let mut cells = Cells::new(self.verbatim);
         for answer in rows.map(answer) {
-            for text in answer.texts() {
-                csv.write_field(&*self.as_text(text, &mut formula))?;
-            }
-            for number in answer.numbers() {
-                digits.clear();
-                // Debug turns to exponents where Display would write dozens of zeros.
-                write!(digits, "{number:?}")?;
-                csv.write_field(&digits)?;
-            }
-            csv.write_record(None::<&[u8]>)?;
+            answer.write(&mut cells)?;
+            cells.end_row()?;
         }
-        let bytes = csv.into_inner()?;
-        Ok(Lines { bytes, formula })
-    }
-
-    /// Keeps in `formula` the first cell that had to be changed.
-    fn as_text<'t>(&self, cell: &'t str, formula: &mut Option<String>) -> Cow<'t, str> {
-        if self.verbatim || !is_formula(cell) {
-            return cell.into();
-        }
-        formula.get_or_insert_with(|| cell.to_owned());
-        format!("'{cell}").into()
+        cells.lines()
     }
 }
 

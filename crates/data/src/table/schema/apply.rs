@@ -1,14 +1,16 @@
 //! Giving a table's cells the types of a schema.
 
-use genboost_learn::Columns;
 use genboost_learn::threads::map_columns;
+use genboost_learn::{Categories, Columns, Values};
 
-use super::fields::{Field, Schema, Type};
+use super::design;
+use super::fields::{Field, Naming, Schema, Type};
 use super::matching::{Matched, counts_from_zero};
 use super::typed::{Odd, Oddities, Parsed, Typed};
 use crate::table::contents::Table;
 use crate::table::error::{Error, Result};
 use crate::table::labels::{self, Labels};
+use crate::table::names::Names;
 use crate::table::notation::Notation;
 use crate::table::reading::Reading;
 use crate::table::warning::Warning;
@@ -20,6 +22,8 @@ const WRONG_COLUMN_WORDS: usize = 10;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Labelled {
+    /// Their places among the table's rows, counted from 0.
+    pub rows: Vec<usize>,
     /// Their features.
     pub columns: Columns,
     /// Indices into [`Schema::classes`].
@@ -28,6 +32,12 @@ pub struct Labelled {
     pub numbers: Vec<f64>,
     /// The weights, if training had a weight column and so does this table.
     pub weights: Option<Vec<f32>>,
+    /// The groups, likewise.
+    pub groups: Option<Categories>,
+    /// The times, likewise.
+    pub times: Option<Values>,
+    /// From [`Schema::infer_labelled`], some columns that were ignored or left out as ids.
+    pub left_out: Option<Columns>,
     /// What was left out or treated as missing.
     pub warnings: Vec<Warning>,
 }
@@ -86,6 +96,20 @@ impl Schema {
         Ok((self.all_rows(table, &mut tally)?, tally.warnings()))
     }
 
+    /// The cells of some columns of a `table`, as they were spelled. The name of a training column
+    /// finds it as prediction does, and any other is taken as by [`Table::cells`].
+    pub fn cells(&self, table: &Table, columns: &[impl AsRef<str>]) -> Result<Vec<Vec<String>>> {
+        let (matched, trained) = (Matched::new(self, table)?, Names::new(&self.0.names));
+        let cells = |name: &str| match trained.exactly(name).map(|column| matched.columns[column]) {
+            Some(Some(found)) => Ok(table.spellings(found)),
+            Some(None) if Naming::of(table) == Naming::Libsvm => {
+                Ok(vec!["0".to_owned(); table.rows()])
+            }
+            _ => table.cells(name),
+        };
+        columns.iter().map(|name| cells(name.as_ref())).collect()
+    }
+
     /// The rows that have a label. A label that training never saw is an error.
     pub fn labelled(&self, table: &Table) -> Result<Labelled> {
         let (stored, matched) = (&self.0, Matched::new(self, table)?);
@@ -122,9 +146,25 @@ impl Schema {
             .and_then(|column| self.reading(table, matched, column, Notation::default()))
             .map(|column| weights(&column, &rows))
             .transpose()?;
+        let groups = (self.0.group)
+            .and_then(|column| self.reading(table, matched, column, Notation::default()))
+            .map(|column| design::groups(&column, &rows));
+        let times = (self.0.time.as_ref())
+            .and_then(|field| {
+                Some(design::times(
+                    &self.field_reading(table, matched, field)?,
+                    field,
+                    &rows,
+                ))
+            })
+            .transpose()?;
         let mut tally = Tally::default();
         let columns = self.joined(table, matched, &rows, typed, &mut tally)?;
         Ok(Labelled {
+            rows,
+            groups,
+            times,
+            left_out: None,
             columns,
             labels,
             numbers,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use genboost_learn::spelling::{LEAST_SENTENCE_ROWS, is_sentence};
+use genboost_learn::spelling::{LEAST_SENTENCE_ROWS, is_named_id, is_sentence};
 
 use crate::table::contents::Table;
 use crate::table::number::is_whole;
@@ -138,15 +138,4 @@ pub(super) fn is_id(name: &str, position: usize, values: &[f64]) -> bool {
     // Measurements over this range would have had this many equal pairs, on average.
     let expected_ties = (rows * rows) as f64 / (2.0 * range);
     named || (rows >= 20 && (expected_ties > 7.0 || (position == 0 && present().is_sorted())))
-}
-
-fn is_named_id(name: &str) -> bool {
-    let lower = name.to_lowercase();
-    let last_word = lower.rsplit(|c: char| !c.is_alphanumeric()).next();
-    let camel = ["Id", "ID"].iter().any(|end| {
-        name.strip_suffix(end)
-            .is_some_and(|rest| rest.ends_with(char::is_lowercase))
-    });
-    // pandas saves its index under the last two names.
-    last_word == Some("id") || camel || lower == "unnamed: 0" || lower == "__index_level_0__"
 }

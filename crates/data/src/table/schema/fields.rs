@@ -31,6 +31,9 @@ pub(super) struct Stored {
     pub missing: Vec<String>,
     pub target: usize,
     pub weight: Option<usize>,
+    pub group: Option<usize>,
+    /// It may be among the `fields` too.
+    pub time: Option<Field>,
     pub classes: Vec<String>,
     /// Whether the classes are words, among which `NA` is a label and not a missing one.
     pub word_labels: bool,
@@ -98,7 +101,13 @@ impl TryFrom<Stored> for Schema {
         let is_sound = features
             .chain(stored.weight)
             .chain([stored.target])
-            .all(|column| column < stored.names.len() && used.insert(column));
+            .all(|column| column < stored.names.len() && used.insert(column))
+            && (stored
+                .time
+                .iter()
+                .map(|time| time.column)
+                .chain(stored.group))
+            .all(|column| column < stored.names.len());
         match is_sound {
             true => Ok(Self(stored)),
             false => Err("it uses a column twice, or one that it does not name"),
@@ -110,6 +119,21 @@ impl Schema {
     /// The labels as they were spelled, in the order of their indices. A target of numbers has none.
     pub fn classes(&self) -> &[String] {
         &self.0.classes
+    }
+
+    /// The names of all the training table's columns.
+    pub fn names(&self) -> &[String] {
+        &self.0.names
+    }
+
+    /// The name of the column that grouped the training rows, if one did.
+    pub fn group(&self) -> Option<&str> {
+        self.0.group.map(|column| self.0.names[column].as_str())
+    }
+
+    /// The name of the column that put them in the order of time, if one did.
+    pub fn time(&self) -> Option<&str> {
+        (self.0.time.as_ref()).map(|time| self.0.names[time.column].as_str())
     }
 
     /// The name of the target column.

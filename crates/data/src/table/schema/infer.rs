@@ -1,5 +1,6 @@
 //! Deciding the type of each column.
 
+use genboost_learn::Columns;
 use genboost_learn::threads::map_columns;
 
 use super::apply::Labelled;
@@ -8,6 +9,7 @@ use super::content::{
     is_id, is_language, is_measured_index, is_named_index, is_prose, is_quantity, is_repeated_id,
     is_text, present,
 };
+use super::design;
 use super::fields::{Field, Naming, Schema, Stored, Type};
 use super::matching::Matched;
 use super::typed::{Parsed, Typed};
@@ -18,6 +20,9 @@ use crate::table::notation::Notation;
 use crate::table::options::{Role, Roles};
 use crate::table::reading::{Keys, Reading, Values};
 use crate::table::warning::Warning;
+
+/// The columns that are no features, but are handed on as they may hold repeated ids.
+const MOST_LEFT_OUT: usize = 8;
 
 /// What a feature's cells could be read as, from [`Table::survey`].
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +62,8 @@ struct Inferred {
     warnings: Vec<Warning>,
     labels: (Labels, Option<Warning>),
     typed: Vec<Result<Typed>>,
+    /// The columns that look like ids, and then the ignored ones.
+    left_out: Vec<usize>,
 }
 
 impl Table {
@@ -99,8 +106,19 @@ impl Schema {
             warnings,
             labels,
             typed,
+            left_out,
         } = Inferred::new(table, roles)?;
-        let rows = schema.with_labels(table, &Matched::new(&schema, table)?, labels, typed)?;
+        let mut rows = schema.with_labels(table, &Matched::new(&schema, table)?, labels, typed)?;
+        let mut columns = Columns::new(rows.rows.len());
+        for column in left_out
+            .into_iter()
+            .take(MOST_LEFT_OUT)
+            .filter(|_| schema.group().is_none())
+        {
+            let reading = Reading::new(table, column, Notation::default(), &[]);
+            columns = columns.with(reading.name(), design::left_out(&reading, &rows.rows))?;
+        }
+        rows.left_out = Some(columns);
         Ok((schema, warnings, rows))
     }
 }
@@ -116,6 +134,14 @@ impl Inferred {
         let mut warnings = Vec::new();
         let (labels, word_labels) = labels::fit(table, &assigned, &mut warnings)?;
 
+        let of_time = |column| {
+            design::time_field(
+                &Reading::new(table, column, Notation::default(), &[]),
+                &labels.0.rows,
+            )
+        };
+        let time = assigned.time.map(of_time).transpose()?;
+
         let verdicts = map_columns(table.rows(), assigned.features(), |(column, role)| {
             let reading = Reading::new(table, column, Notation::default(), &[]);
             let mut warning = None;
@@ -126,8 +152,19 @@ impl Inferred {
         });
         let (mut fields, mut typed) = (Vec::new(), Vec::new());
         let (mut ids, mut texts, mut codes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut left_out = Vec::new();
         for verdict in verdicts {
             let (column, verdict, warning) = verdict?;
+            // Later rows have other times, so as categories they would all be unknown.
+            let is_ordered = matches!(&verdict, Verdict::Kept(field, _)
+                if matches!(field.holds, Type::Numbers | Type::Durations | Type::Times { .. }));
+            if assigned.time == Some(column)
+                && assigned.roles[column] == Role::Feature
+                && !is_ordered
+            {
+                continue;
+            }
+            left_out.extend(matches!(verdict, Verdict::Id | Verdict::Text).then_some(column));
             let name = table.names[column].clone();
             warnings.extend(warning);
             match verdict {
@@ -141,6 +178,9 @@ impl Inferred {
                 }
             }
         }
+        left_out.extend(
+            (0..table.names.len()).filter(|&column| assigned.roles[column] == Role::Ignored),
+        );
         let some = |columns: Vec<String>| Some(columns).filter(|columns| !columns.is_empty());
         warnings.extend(some(ids).map(|columns| Warning::IdColumns { columns }));
         warnings.extend(some(texts).map(|columns| Warning::TextColumns { columns }));
@@ -152,6 +192,8 @@ impl Inferred {
             missing: table.options.missing.clone(),
             target: assigned.target,
             weight: assigned.roles.iter().position(|&role| role == Role::Weight),
+            group: assigned.group,
+            time,
             classes: labels.0.classes.clone(),
             word_labels,
             fields,
@@ -161,6 +203,7 @@ impl Inferred {
             warnings,
             labels,
             typed,
+            left_out,
         })
     }
 }

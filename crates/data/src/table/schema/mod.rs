@@ -3,6 +3,7 @@
 mod apply;
 mod codes;
 mod content;
+mod design;
 mod fields;
 mod infer;
 mod matching;

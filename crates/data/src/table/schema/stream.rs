@@ -109,6 +109,11 @@ impl<'a> Stream<'a> {
         Ok(stream)
     }
 
+    /// The cells of the latest chunk.
+    pub fn table(&self) -> &Table {
+        &self.reader.table
+    }
+
     /// How the file is being read.
     pub fn description(&self) -> &Description {
         self.reader.table.description()

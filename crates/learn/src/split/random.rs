@@ -1,16 +1,4 @@
-//! Seeded samples, hold-outs and folds, which keep the shares of the rows' strata.
-//!
-//! A stratum is a class, or any other number that groups rows. All of these come from one
-//! [`order`], so they depend on the strata and the seed alone, on any machine.
-//!
-//! ```
-//! let strata = [0, 0, 0, 0, 1, 1, 1, 1];
-//! let folds = genboost_learn::split::folds(&strata, 2, 0.5, 7);
-//! for fold in &folds {
-//!     assert_eq!(Vec::from_iter(fold.held_out.iter().map(|&row| strata[row])), [0, 0, 1, 1]);
-//! }
-//! assert_eq!(folds[0].train, folds[1].held_out);
-//! ```
+//! Splits of independent rows.
 
 use std::collections::HashMap;
 
@@ -23,7 +11,7 @@ use rand_chacha::ChaCha8Rng;
 pub struct Fold {
     /// The rows to train on.
     pub train: Vec<usize>,
-    /// The others.
+    /// The others. A split by time leaves later rows out of both.
     pub held_out: Vec<usize>,
 }
 
@@ -80,7 +68,7 @@ pub fn folds(strata: &[usize], count: usize, share: f64, seed: u64) -> Vec<Fold>
     (0..count.min(held.len())).map(fold).collect()
 }
 
-fn sizes(strata: &[usize]) -> HashMap<usize, usize> {
+pub(super) fn sizes(strata: &[usize]) -> HashMap<usize, usize> {
     let mut sizes = HashMap::new();
     strata
         .iter()

@@ -1,0 +1,115 @@
+//! Whether some rows are apart from those that shaped a model, as every guarantee needs.
+//!
+//! Every row counts, whether or not it equals a training row: new rows will equal them just as
+//! often. Matches serve only to detect a file that was not drawn apart from the training rows.
+
+use super::matches::Matches;
+use crate::dataset::Dataset;
+use crate::encode::Encoded;
+use crate::error::{Error, Result};
+use crate::leak::LeakCheck;
+use crate::model::Model;
+use crate::training_rows::TrainingRows;
+
+/// What some rows share with those that shaped a model.
+pub(crate) struct Overlap {
+    pub(crate) fingerprints: Vec<u64>,
+    /// The rows that equal a training row, or in words why there is no telling.
+    pub(crate) seen: Result<usize, String>,
+    /// Each reason to refuse the rows, the plainest first.
+    pub(crate) faults: Vec<Error>,
+}
+
+impl Model {
+    /// Rows that chose the threshold count only for what `is_of_decisions`.
+    pub(crate) fn overlap(
+        &self,
+        rows: &Encoded,
+        data: &Dataset,
+        is_of_decisions: bool,
+    ) -> Result<Overlap> {
+        let (fingerprints, mut faults) = (self.encoder.fingerprints(data)?, Vec::new());
+        if let (Some(column), None) = (&self.header.group_column, &data.groups) {
+            faults.push(Error::NoGroups(column.clone()));
+        }
+        let shared_groups = |earlier: &TrainingRows| {
+            let groups = data.groups.as_ref()?;
+            let seen = groups.count_among(&earlier.groups);
+            (seen > 0).then(|| Error::TrainingGroups {
+                column: groups.column.clone(),
+                seen,
+                groups: groups.draws().count(),
+            })
+        };
+        let threshold = self.threshold().filter(|_| is_of_decisions);
+        let is_chosen_later = threshold.is_some_and(|threshold| threshold.is_from_other_rows);
+        let seen = self.trained_on.rows().and_then(|training| {
+            let matches = Matches::of(rows, &fingerprints, &training);
+            faults.extend(shared_groups(&training));
+            faults.extend(matches.leak.map(Error::TrainingRows));
+            if is_chosen_later {
+                let why = "the file of rows lacks those that chose the threshold";
+                let choosers = training.of_threshold.as_ref().ok_or(why)?;
+                let leak = Matches::of(rows, &fingerprints, choosers).leak;
+                faults.extend(
+                    leak.map(Error::ThresholdRows)
+                        .or_else(|| shared_groups(choosers)),
+                );
+            }
+            Ok(matches.seen)
+        });
+        Ok(Overlap {
+            fingerprints,
+            seen,
+            faults,
+        })
+    }
+
+    /// Why a guarantee may not carry over to the rows that the model will meet.
+    pub fn caveats(&self) -> Vec<String> {
+        let of_time = self.header.last_time.as_ref().map(|last| {
+            format!(
+                "independence fails, as the rows follow each other in {:?}: no guarantee holds for later rows unless nothing drifts",
+                last.column
+            )
+        });
+        let of_ids = self.header.repeated_id.as_ref().map(ToString::to_string);
+        of_time.into_iter().chain(of_ids).collect()
+    }
+
+    /// Warnings about the groups and the times of some rows.
+    pub(crate) fn doubts_of_design(&self, data: &Dataset) -> impl Iterator<Item = String> {
+        let times = data.times.as_ref().zip(self.header.last_time.as_ref());
+        let of_groups = data.groups.as_ref().and_then(|groups| groups.doubt());
+        (of_groups.into_iter()).chain(times.and_then(|(times, last)| times.doubt(last)))
+    }
+}
+
+impl Overlap {
+    /// Fails on a fault, unless the caller vouches for the rows. Nobody can vouch for missing groups.
+    pub(crate) fn judge(
+        &mut self,
+        is_vouched_for: bool,
+        warnings: &mut Vec<String>,
+    ) -> Result<LeakCheck> {
+        let mut check = LeakCheck::Passed;
+        if let Err(why) = &self.seen {
+            warnings.push(format!("could not check for leaks, as {why}"));
+            check = LeakCheck::Unchecked;
+        }
+        for fault in self.faults.drain(..) {
+            if !is_vouched_for || matches!(fault, Error::NoGroups(_)) {
+                return Err(fault);
+            }
+            warnings.push(finding(&fault));
+            check = LeakCheck::Overruled;
+        }
+        Ok(check)
+    }
+}
+
+/// What a fault found, without the sentence on what a guarantee needs.
+pub(super) fn finding(fault: &Error) -> String {
+    let text = fault.to_string();
+    (text.rsplit_once(". A ").map_or(&*text, |parts| parts.0)).to_owned()
+}
