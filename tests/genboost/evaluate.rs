@@ -32,7 +32,9 @@ fn the_figures_follow_from_the_predictions() {
     assert_has(
         &text,
         &[
-            &format!("{:.2}% (95% interval", f64::from(right) / 2.0),
+            &format!("{:.2}%", f64::from(right) / 2.0),
+            "95% interval",
+            "ROC AUC",
             "Recall",
         ],
     );
@@ -61,12 +63,18 @@ fn the_report_is_one_page_in_which_names_stay_text() {
     let figures = sandbox.json("evaluate model test.csv --report report.html");
     let page = String::from_utf8(sandbox.read("report.html")).unwrap();
     let sections = [
-        "Learning curve",
-        "Margins",
+        "Predicting kind",
+        "fewer errors",
+        "ROC curve",
+        "Precision and recall curve",
+        "Thresholds",
         "Calibration",
-        "Permutation importance",
+        "Importance",
+        "How the leading columns",
+        "Learning curve",
     ];
     assert_has(&page, &sections);
+    assert!(sections.map(|section| page.find(section)).is_sorted());
     assert_has(&page, &["&lt;script&gt;alert(1)", "&lt;img src=x&gt;"]);
     for forbidden in ["<script", "<img", "//", "NaN"] {
         assert!(!page.contains(forbidden), "{forbidden}");

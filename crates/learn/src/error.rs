@@ -65,7 +65,7 @@ pub enum Error {
         counted: String,
     },
     #[error(
-        "even the rows that the model is surest of were wrong too often to promise an error of at most {}; {}",
+        "an error of at most {} cannot be promised: even the surest of the rows that calibrated the model were wrong too often for their number; {}",
         short_percent(*wanted),
         least.map_or("no error below 100% can be promised".to_owned(), |least| format!("the least that can be promised is {}", short_percent(least)))
     )]

@@ -160,7 +160,8 @@ fn error_table(
             slice.error / highest,
         )
     };
-    bar_table(&error_header(figures, first), slices.iter().map(row))
+    let table = bar_table(&error_header(figures, first), slices.iter().map(row));
+    format!(r#"<div class="errors">{table}</div>"#)
 }
 
 fn periods(figures: &Figures) -> String {

@@ -19,13 +19,20 @@ pub fn interval(measure: Measure, [low, high]: [f64; 2]) -> String {
     format!("{} to {}", measure.spell(low), measure.spell(high))
 }
 
-/// Says which of the `classes` the measures of ranking are for, if there are such measures.
-pub fn scope(figures: &Figures, classes: &[String], positive: Option<usize>) -> Option<String> {
+/// Sentences on which of the `classes` the measures of ranking are for, and on what time does to the intervals.
+pub fn scope(figures: &Figures, classes: &[String], positive: Option<usize>) -> Vec<String> {
     let is_ranked = matches!(figures, Figures::Classes(all) if all.roc_auc.is_some());
-    is_ranked.then(|| ranked_class(classes, positive))
+    let of_time = (!figures.periods().is_empty()).then(|| {
+        "The intervals take no account of drift, and say nothing of later periods.".to_owned()
+    });
+    (is_ranked
+        .then(|| ranked_class(classes, positive))
+        .into_iter())
+    .chain(of_time)
+    .collect()
 }
 
-/// The same, where it is known that there are.
+/// The first of those.
 pub fn ranked_class(classes: &[String], positive: Option<usize>) -> String {
     match positive.and_then(|class| classes.get(class)) {
         Some(class) => format!("ROC AUC and average precision are for {class:?}."),

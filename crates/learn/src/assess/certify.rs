@@ -196,7 +196,7 @@ impl Certified {
         }));
         sentences.extend(match (self.leak_check, self.training_rows) {
             (LeakCheck::Passed, Some(rows @ 1..)) => Some(format!(
-                "These have {} equal to a training row. Chance explains that many, and all are counted.",
+                "These include {} equal to a training row. Chance explains that many, and all are counted.",
                 count(rows, "row")
             )),
             (LeakCheck::Passed, _) => None,

@@ -22,6 +22,7 @@ const PIECE_ROWS: usize = 8192;
 impl Model {
     /// Scores rows that have the model's classes.
     pub fn evaluate(&self, dataset: &Dataset) -> Result<Evaluation> {
+        dataset.target.labels()?;
         self.figures(dataset)?.try_into()
     }
 

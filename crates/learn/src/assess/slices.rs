@@ -88,7 +88,8 @@ impl Errors<'_> {
         let formats = ["%Y-%m-%d", "%Y-%m", "%Y"]
             .into_iter()
             .filter(|_| times.are_dates);
-        let periods = (formats.filter_map(of_calendar).next())
+        // Of two that part the rows alike, the coarser has the shorter names.
+        let periods = (formats.filter_map(of_calendar).max_by_key(Vec::len))
             .or_else(|| named(&|time| times.spell(time)))
             .unwrap_or_else(|| {
                 let span = |rows: Vec<usize>| {

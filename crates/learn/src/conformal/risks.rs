@@ -1,9 +1,8 @@
 //! Abstention: answering only the rows that a model is sure enough of to keep to an error rate.
 //!
 //! Given the doubt of the `(k + 1)`-th surest row, the rows with less doubt are an independent
-//! sample of all such rows, so the exact binomial tail tests their error. The cuts are tested from
-//! the surest on, and one that passes hands its share of δ to the next (the fallback procedure).
-//! Shares enter at fixed places, so one unlucky row does not end the search.
+//! sample of all such rows, so the exact binomial tail tests their error. A few values of `k` are
+//! tested, each with an equal share of δ. They follow from the number of rows alone.
 
 use genboost_boost::error::{expect_count, require};
 use genboost_theory::HoldOut;
@@ -14,8 +13,9 @@ use crate::error::{Error, Result};
 use crate::split::shuffled;
 use crate::words::{rounded, short_percent};
 
-/// Each cut has this many times the rows of the one before.
+/// Each cut that is kept has this many times the rows of the one before.
 const GROWTH: f64 = 1.02;
+const MOST_TESTS: usize = 24;
 
 /// The errors among the surest rows, for ever more of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,31 +127,23 @@ impl Risks {
         })
     }
 
+    /// The tests are evenly spaced, from all the rows down to the fewest that could pass.
     fn widest(&self, max_error: f64, delta: f64) -> Option<Abstention> {
-        // The first share enters where no error would just pass, and each other at twice the last.
-        let entry = |shares: u32, number: u32| {
-            Self::needed(max_error, delta / f64::from(shares)).saturating_mul(1 << number)
-        };
-        let shares = (1..32)
-            .take_while(|&shares| entry(shares, shares - 1) <= self.draws)
-            .last()?;
-        let (mut entered, mut level, mut widest) = (0, 0.0, None);
-        for cut in &self.cuts {
-            while entered < shares && entry(shares, entered) <= cut.rank {
-                entered += 1;
-                level += delta / f64::from(shares);
-            }
-            let test = HoldOut {
+        let fewest = |tests: usize| Self::needed(max_error, delta / tests as f64);
+        // Each further test asks more of all, which few rows cannot afford.
+        let affordable = (2 * (self.draws / fewest(1))).clamp(2, MOST_TESTS);
+        let tests = (1..=affordable).rfind(|&tests| fewest(tests) <= self.draws)?;
+        let passing = (0..tests).find_map(|test| {
+            let rank = self.draws - (self.draws - fewest(tests)) * test / (tests - 1).max(1);
+            let cut = self.cuts.iter().find(|cut| cut.rank >= rank)?;
+            let inputs = HoldOut {
                 errors: cut.errors as u64,
                 samples: cut.answered as u64,
-                delta: level,
+                delta: delta / tests as f64,
             };
-            match level > 0.0 && test.bound().is_ok_and(|bound| bound.total() <= max_error) {
-                true => widest = Some(cut),
-                false => level = 0.0,
-            }
-        }
-        widest.map(|cut| Abstention {
+            (inputs.bound().ok()?.total() <= max_error).then_some(cut)
+        });
+        passing.map(|cut| Abstention {
             below: cut.below,
             answered: cut.answered as f64 / self.draws as f64,
         })

@@ -66,10 +66,15 @@ fn of_groups(groups: &Draws, strata: &[usize], count: usize, share: f64, seed: u
         rarest[group] = rarest[group].min((sizes[stratum], *stratum));
     }
     let mut of_group = Vec::from_iter(rarest.into_iter().map(|(_, stratum)| stratum));
-    // The lone group of a stratum would never be held out, and a few groups may all be lone.
+    // The lone group of a stratum would never be held out, so those join the commonest.
     let sizes = random::sizes(&of_group);
+    let commonest = of_group
+        .iter()
+        .copied()
+        .max_by_key(|stratum| sizes[stratum])
+        .unwrap_or(0);
     (of_group.iter_mut().filter(|stratum| sizes[stratum] == 1))
-        .for_each(|stratum| *stratum = usize::MAX);
+        .for_each(|stratum| *stratum = commonest);
 
     let share = share.max(1.0 / groups.count() as f64);
     let of_rows = |fold: Fold| {

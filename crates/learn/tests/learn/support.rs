@@ -87,6 +87,13 @@ pub fn labelled(features: Features, label: impl FnMut(usize) -> bool) -> Dataset
     Dataset::new(features, Target::classes(labels.view(), 2).unwrap()).unwrap()
 }
 
+/// By a column named `id`.
+pub fn grouped(dataset: Dataset, ids: Vec<usize>) -> Dataset {
+    dataset
+        .grouped("id", categories(ids).categories().unwrap())
+        .unwrap()
+}
+
 /// The recipe's own choices, on one thread.
 pub fn tuned() -> Estimator {
     Estimator {

@@ -48,7 +48,9 @@ pub fn headline(model: &Model, figures: &Figures) -> String {
         ),
     };
     text.extend(
-        scope(figures, model.classes(), model.fitted().positive()).map(|scope| scope + "\n"),
+        scope(figures, model.classes(), model.fitted().positive())
+            .into_iter()
+            .map(|scope| scope + "\n"),
     );
     if let (Figures::Classes(all), Some(threshold)) = (figures, model.fitted().threshold()) {
         let class = &all.classes[threshold.class];
