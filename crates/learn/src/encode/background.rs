@@ -14,7 +14,8 @@ use crate::columns::{Categories, Columns, Numbers, Values};
 use crate::error::Result;
 use crate::split::shuffled;
 
-const ROWS: usize = 16;
+/// Reasons take time for each row and column, so a table of more columns than that has half the rows.
+const MOST_ROWS: usize = 16;
 const SAMPLE_ROWS: usize = 2000;
 /// The mean of a smaller pile would say too much of its rows.
 const LEAST_PILE_ROWS: usize = 5;
@@ -23,31 +24,42 @@ const LEAST_PILE_ROWS: usize = 5;
 /// medians and commonest levels.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Background(Vec<[Option<f64>; ROWS]>);
+pub(crate) struct Background(Vec<Vec<Option<f64>>>);
 
 impl Background {
     /// Reasons for a wider table would take too long, so it has no background.
     pub(crate) const MOST_COLUMNS: usize = 1000;
 
     pub(crate) fn fit(encoded: &Encoded, training: &[usize]) -> Self {
-        let is_wide = encoded.encoder().groups().len() > Self::MOST_COLUMNS;
-        if is_wide || training.len() < ROWS * LEAST_PILE_ROWS {
+        let width = encoded.encoder().groups().len();
+        let rows = if width > MOST_ROWS {
+            MOST_ROWS / 2
+        } else {
+            MOST_ROWS
+        };
+        let rows = rows.min(training.len() / LEAST_PILE_ROWS);
+        if width > Self::MOST_COLUMNS || rows < 2 {
             return Self::default();
         }
         let places = shuffled(training.len(), 0).into_iter();
-        let count = training.len().min(SAMPLE_ROWS) / ROWS * ROWS;
+        let count = training.len().min(SAMPLE_ROWS) / rows * rows;
         let sample = Vec::from_iter(places.take(count).map(|place| training[place]));
         let columns = (encoded.encoder().columns).chunk_by(|a, b| a.name == b.name);
         let mut cells = Vec::new();
         for (own, (_, kind, keys)) in columns.zip(encoded.keys(&sample)) {
-            let donors = quantile_of_each_pile(&keys).map(|place| sample[place]);
+            let donors =
+                Vec::from_iter(quantile_of_each_pile(&keys, rows).map(|place| sample[place]));
             let first = cells.len();
             // The number of a code that is too rare to store must not be kept either.
             let is_public = |row| {
                 !matches!(kind, Kind::Text | Kind::Sparse) && encoded.cell(first, row).is_some()
             };
             cells.extend((first..first + own.len()).map(|column| {
-                donors.map(|row| encoded.cell(column, row).filter(|_| is_public(row)))
+                Vec::from_iter(
+                    donors
+                        .iter()
+                        .map(|&row| encoded.cell(column, row).filter(|_| is_public(row))),
+                )
             }));
         }
         Self(cells)
@@ -58,15 +70,21 @@ impl Background {
     }
 
     pub(crate) fn fits(&self, encoder: &Encoder) -> bool {
-        self.is_empty() || self.0.len() == encoder.columns.len()
+        (self.is_empty() || self.0.len() == encoder.columns.len())
+            && (1..=MOST_ROWS).contains(&self.rows())
+            && self.0.iter().all(|cells| cells.len() == self.rows())
+    }
+
+    fn rows(&self) -> usize {
+        self.0.first().map_or(1, Vec::len)
     }
 
     /// The rows as a table. Their texts are empty, and their sparse columns 0.
     pub(crate) fn columns(&self, encoder: &Encoder) -> Result<Columns> {
-        let rows = if self.is_empty() { 1 } else { ROWS };
+        let rows = self.rows();
         let mut cells = (encoder.columns.iter().enumerate()).map(|(place, column)| {
             match (self.0.get(place), &column.encoding) {
-                (Some(cells), _) => cells.to_vec(),
+                (Some(cells), _) => cells.clone(),
                 (None, Encoding::Number { fill, .. }) => vec![Some(*fill)],
                 (None, _) => vec![Some(0.0)],
             }
@@ -108,16 +126,16 @@ impl Background {
 }
 
 /// For each pile, the place among the `keys` of the quantile that it gets.
-fn quantile_of_each_pile(keys: &[f64]) -> [usize; ROWS] {
+fn quantile_of_each_pile(keys: &[f64], piles: usize) -> impl Iterator<Item = usize> {
     let mut order = Vec::from_iter(0..keys.len());
     order.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
-    let (mut ranks, mut before) = ([0; ROWS], 0);
+    let (mut ranks, mut before) = (vec![0; piles], 0);
     for tie in order.chunk_by(|&a, &b| keys[a] == keys[b]) {
-        (tie.iter()).for_each(|place| ranks[place % ROWS] += 2 * before + tie.len());
+        (tie.iter()).for_each(|place| ranks[place % piles] += 2 * before + tie.len());
         before += tie.len();
     }
-    std::array::from_fn(|pile| {
-        let below = (0..ROWS).filter(|&other| (ranks[other], other) < (ranks[pile], pile));
-        order[(2 * below.count() + 1) * keys.len() / (2 * ROWS)]
+    (0..piles).map(move |pile| {
+        let below = (0..piles).filter(|&other| (ranks[other], other) < (ranks[pile], pile));
+        order[(2 * below.count() + 1) * keys.len() / (2 * piles)]
     })
 }

@@ -180,7 +180,12 @@ fn sets_cover_overall_or_each_class_and_abstention_keeps_its_error() {
         let sets = ask(&model, &rows, covering(0.95, per_class)).sets;
         let covers = |row: usize| sets[row].contains(&test.labels[row]);
         assert!(sets.iter().all(|set| !set.is_empty()));
-        assert!((0.94..if per_class { 0.985 } else { 0.96 }).contains(&share(&|_| true, &covers)));
+        // The likeliest class is always in, which covers the common one more than it needs.
+        let (overall, most) = (
+            share(&|_| true, &covers),
+            if per_class { 1.0 } else { 0.96 },
+        );
+        assert!((0.94..most).contains(&overall), "{overall}");
         assert_eq!(
             share(&|row| test.labels[row] == 1, &covers) > 0.925,
             per_class
