@@ -73,3 +73,23 @@ fn numbers_are_cross_validated_and_bad_flags_are_refused() {
     );
     sandbox.exits(2, "cv train.csv --target kind --folds 1");
 }
+
+#[test]
+fn thresholds_are_shown_and_a_class_too_rare_for_the_folds_is_warned_of() {
+    let sandbox = Sandbox::with(&visits(0..100));
+    assert_has(
+        &sandbox
+            .ok(&format!("{CV} --target y --min-recall 0.9"))
+            .stdout,
+        &["Their recall"],
+    );
+    sandbox.write(
+        "train.csv",
+        visits(0..100)
+            .replace("left", "stayed")
+            .replacen("stayed", "left", 2),
+    );
+    let ran = sandbox.ok(&format!("{CV} --target y"));
+    ran.warns_once(&["1 of the 3 folds hold out no row of some class"]);
+    ran.warns_once(&["does not clearly beat"]);
+}

@@ -66,7 +66,15 @@ fn a_stored_threshold_governs_every_command_and_a_given_one_overrides_it() {
     assert!((0.04..0.2).contains(&chosen), "{chosen}");
     follows("", chosen);
     sandbox.refuses("certify model held.csv", &["chose the model's threshold"]);
-    sandbox.ok("calibrate model held.csv --min-precision 0.6");
+    let rows = predict(&sandbox, "--coverage 0.6");
+    assert!(rows[1..].iter().all(|row| row[1].contains(&row[0])));
+    (sandbox.ok("evaluate model new.csv --positive no")).warns_once(&["stays with \"yes\""]);
+
+    // The file of rows has moved on, and no longer knows which ones chose the earlier threshold.
+    let earlier = sandbox.read("model");
+    sandbox.ok("calibrate model new.csv --min-precision 0.6");
+    sandbox.write("model", earlier);
+    (sandbox.ok("certify model held.csv")).warns_once(&["could not check"]);
     sandbox
         .ok(&format!("{FIT} --resume"))
         .warns_once(&["no threshold"]);
@@ -112,6 +120,10 @@ fn sets_and_abstention_keep_their_promises_or_say_what_they_need() {
     );
     let before = sandbox.read("model");
     sandbox.refuses("calibrate model train.csv", &["trained on"]);
+    sandbox.refuses(
+        "calibrate model held.csv --out model.rows",
+        &["also an input"],
+    );
     sandbox.ok("calibrate model held.csv --out copy");
     assert_eq!(sandbox.read("model"), before);
     sandbox.refuses("certify copy train.csv", &["trained on"]);

@@ -7,6 +7,8 @@ use crate::sandbox::*;
 
 const FIT: &str = "fit train.csv --target y --out model --effort fast";
 
+type Spelling = fn(usize) -> String;
+
 /// Five rows of each customer, who is easy to know again and hard to predict.
 pub fn visits(customers: std::ops::Range<u64>) -> String {
     let rows = customers.flat_map(|id| {
@@ -24,7 +26,7 @@ pub fn visits(customers: std::ops::Range<u64>) -> String {
 }
 
 /// Plants in no order, whose column `when` is what `spell` makes of one of these `periods`.
-fn dated(periods: std::ops::Range<usize>, seed: u64, spell: fn(usize) -> String) -> String {
+fn dated(periods: std::ops::Range<usize>, seed: u64, spell: Spelling) -> String {
     edit(&plants(40 * periods.len(), seed), |number, row| {
         row.push(if number == 0 {
             "when".into()
@@ -72,6 +74,8 @@ fn groups_are_remembered_counted_and_refused() {
         edit(&visits(200..300), |_, row| drop(row.remove(2))),
     );
     sandbox.ok("predict model bare.csv");
+    let report = sandbox.json("evaluate model bare.csv --report page.html");
+    assert!(report["slices"][0]["rows"].is_u64() && report["slices"][0]["interval"].is_null());
     sandbox.refuses(
         "certify model bare.csv --assume-independent",
         &["need the column \"customer_id\""],
@@ -96,6 +100,11 @@ fn a_repeated_id_is_reported_whether_or_not_it_is_a_feature() {
         ]);
         assert_has(&ran.stdout, &["no bound for those"]);
     }
+    for name in ["custno", "k"] {
+        sandbox.write("other.csv", visits(0..400).replace("customer_id", name));
+        let ran = sandbox.ok(&FIT.replace("train", "other"));
+        ran.warns_once(&[&format!("{name:?} looks like a repeated id")]);
+    }
     assert_eq!(
         sandbox
             .ok(&format!("{FIT} --group customer_id"))
@@ -106,7 +115,7 @@ fn a_repeated_id_is_reported_whether_or_not_it_is_a_feature() {
 
 #[test]
 fn times_are_read_as_people_write_them() {
-    let spellings: [(fn(usize) -> String, &str); 5] = [
+    let spellings: [(Spelling, &str); 5] = [
         (
             |period| format!("13/{:02}/{}", period % 12 + 1, 2023 + period / 12),
             "2024-03",
@@ -194,6 +203,7 @@ fn one_command_goes_from_a_file_to_a_guaranteed_model() {
         &format!("{fit} --report ./model"),
         &["one of the model's files"],
     );
+    sandbox.refuses(&format!("{fit} --validation many.csv"), &["a share"]);
     sandbox.refuses(&format!("{fit} --tolerance 1"), &["for numbers"]);
 
     let text = sandbox
@@ -206,4 +216,16 @@ fn one_command_goes_from_a_file_to_a_guaranteed_model() {
             "With 95% confidence, this model misses by more than",
         ],
     );
+}
+
+#[test]
+fn times_with_offsets_are_split_in_their_true_order() {
+    // The last hour is written in a zone whose clock is behind all the others.
+    let spell = |hour| match hour {
+        14 => "2024-05-01T06:00:00-08:00".to_owned(),
+        _ => format!("2024-05-01T{hour:02}:00:00Z"),
+    };
+    let tested = Sandbox::with(&dated(10..15, 1, spell))
+        .json(&format!("{FIT_PAPER} --time when --test 0.2"));
+    assert_eq!(tested["last_time"]["text"], "2024-05-01 13:00:00");
 }

@@ -61,3 +61,21 @@ fn a_model_holds_nothing_for_each_row() {
     });
     assert!(sizes[0].abs_diff(sizes[1]) < 200, "{sizes:?}");
 }
+
+#[test]
+fn a_calibrated_model_holds_no_rows_score() {
+    let sandbox = Sandbox::fitted();
+    sandbox.ok("calibrate model test.csv");
+    let rows = sandbox.predict(&plants(200, 2));
+    let scores = rows[1..]
+        .iter()
+        .flat_map(|row| &row[1..])
+        .map(|cell| 1.0 - f64::from(cell.parse::<f32>().unwrap()));
+    let telling = Vec::from_iter(scores.filter(|score| (1e-3..0.999).contains(score)));
+    assert!(telling.len() > 20);
+    assert!(
+        !telling
+            .iter()
+            .any(|score| sandbox.holds("model", &score.to_string()))
+    );
+}

@@ -32,7 +32,7 @@ pub enum Error {
     )]
     ThresholdRows(Leak),
     #[error(
-        "the model was trained on {seen} of these {groups} groups of {column:?}. A guarantee needs groups that it never saw"
+        "the model was trained on, or tuned with, {seen} of these {groups} groups of {column:?}. A guarantee needs groups that it never saw"
     )]
     TrainingGroups {
         column: String,
@@ -67,7 +67,7 @@ pub enum Error {
     #[error(
         "an error of at most {} cannot be promised: even the surest of the rows that calibrated the model were wrong too often for their number; {}",
         short_percent(*wanted),
-        least.map_or("no error below 100% can be promised".to_owned(), |least| format!("the least that can be promised is {}", short_percent(least)))
+        least.map_or("no error below 100% can be promised".to_owned(), |least| format!("the least that can be promised is about {}", short_percent(least)))
     )]
     TooManyErrors { wanted: f64, least: Option<f64> },
     #[error("reasons are given for up to {limit} columns, and the model reads {columns}")]

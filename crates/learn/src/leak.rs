@@ -35,7 +35,7 @@ impl fmt::Display for Leak {
         let Self { rows, seen, .. } = self;
         write!(
             out,
-            "{seen} of the {rows} rows equal rows that the model was trained on, "
+            "{seen} of the {rows} rows equal rows that the model was trained on or validated with, "
         )?;
         match self.expected {
             Some(expected) => write!(

@@ -85,7 +85,7 @@ pub use error::{Error, Result};
 #[doc(hidden)]
 pub use fit::measure;
 pub use fit::{
-    CrossValidation, Estimator, Fitting, FoldFigures, FoldSize, OutOfFold, Outlook, Precision,
+    CrossValidation, Estimator, Fitting, FoldFigures, FoldSummary, OutOfFold, Outlook, Precision,
     Validation,
 };
 pub use genboost_boost::{Archive, Method, Score, Shape, Target, Task, Update};

@@ -74,6 +74,8 @@ pub(crate) struct Header {
     pub(crate) repeated_id: Option<RepeatedId>,
     #[serde(default)]
     pub(crate) decision: Decision,
+    /// The digest of the rows from outside the fit that chose the threshold.
+    pub(crate) threshold_rows: Option<String>,
     pub(crate) calibration: Option<Calibration>,
     #[serde(default, skip_serializing_if = "Background::is_empty")]
     pub(crate) background: Background,

@@ -133,7 +133,7 @@ impl TrainingRows {
     }
 
     /// One hash of all the rows together, which tells nothing of any one.
-    fn digest(&self) -> String {
+    pub fn digest(&self) -> String {
         let mut digest = Sha256::new();
         (self.hashes.iter().chain(&self.groups)).for_each(|hash| digest.update(hash.to_le_bytes()));
         hex::encode(digest.finalize())

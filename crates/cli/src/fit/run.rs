@@ -3,11 +3,12 @@
 use std::time::Instant;
 
 use genboost_boost::Error::Resume;
+use genboost_boost::error::require;
 use genboost_learn::words::{count, rounded};
 use genboost_learn::{Calibrated, Certified, CrossValidation, Dataset, Figures, Terms};
 use ndarray::Array2;
 
-use super::builder::{Fit, Note};
+use super::builder::{Fit, Note, Validation};
 use super::describe::{describe, task_chosen};
 use super::prepare::{Prepared, Start};
 use crate::checkpoint::{Keeper, State};
@@ -58,6 +59,14 @@ impl Fit<'_> {
     /// [Sets aside](Dataset::split) a `share` of the rows and trains on the others. Those set aside then
     /// evaluate, certify and calibrate the model. For numbers, the validation can choose the tolerance.
     pub fn run_tested(mut self, share: f64, terms: &Terms) -> Result<Tested> {
+        // Nothing would keep those apart from the rows that are drawn here.
+        let is_given = matches!(self.validation, Validation::Rows(_) | Validation::File(..));
+        require(
+            !is_given,
+            "validation",
+            "a file or table",
+            "a share if rows are set aside to test",
+        )?;
         let (prepared, all) = self.prepare_afresh()?;
         terms.check(prepared.reading.task())?;
         let fold = all.split(share, self.estimator.options.seed)?;

@@ -1,6 +1,6 @@
 //! The chapters on columns: which matter, how the answer follows them, and where it errs.
 
-use genboost_learn::words::{count, number, percent};
+use genboost_learn::words::{count, number, percent, rounded};
 use genboost_learn::{Effect, EffectPoint, Figures, Importance, Kind, Slice};
 use html_escape::encode_text;
 
@@ -90,8 +90,16 @@ fn effects(report: &Report) -> String {
     );
     let one = |effect: &Effect| {
         let (output, is_number) = (output(effect), classes.is_empty());
-        let spell =
-            |point: &EffectPoint| if is_number { number } else { percent }(point.means[output]);
+        let spell = |point: &EffectPoint| match point.means[output] {
+            mean if !is_number => percent(mean),
+            // Five digits would not tell these apart.
+            mean if mean.abs() > 100.0 * (high - low) && high > low => rounded(
+                mean,
+                3 + (mean.abs() / (high - low)).log10().ceil().min(14.0) as usize,
+            )
+            .to_string(),
+            mean => number(mean),
+        };
         let about = match classes.get(output) {
             Some(class) => format!("The probability of “{}”.", encode_text(class)),
             None => String::new(),

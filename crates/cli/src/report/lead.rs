@@ -41,7 +41,7 @@ pub(super) fn lead(report: &Report) -> String {
     }
     let cards = String::from_iter(figures.measures().into_iter().map(card));
     let legend = "A baseline reads no column. A range is a 95% interval: the figure on all rows of this source is likely to lie within it.";
-    let scope = scope(figures, &about.classes, about.summary.positive).join(" ");
+    let scope = scope(figures, &about.classes, &about.summary).join(" ");
     format!(
         r#"{html}<div class="figures">{cards}</div>{}"#,
         paragraph(&format!("{legend} {scope}"))

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use genboost_learn::words::percent;
-use genboost_learn::{Evaluation, Figures, Measure, OperatingPoint, Ranking, Slice};
+use genboost_learn::{Evaluation, Figures, Measure, OperatingPoint, Ranking, Slice, Summary};
 
 /// With more classes than this, the commonest mistakes are shown in place of the whole matrix.
 pub const MOST_CLASSES_IN_MATRIX: usize = 30;
@@ -20,13 +20,13 @@ pub fn interval(measure: Measure, [low, high]: [f64; 2]) -> String {
 }
 
 /// Sentences on which of the `classes` the measures of ranking are for, and on what time does to the intervals.
-pub fn scope(figures: &Figures, classes: &[String], positive: Option<usize>) -> Vec<String> {
+pub fn scope(figures: &Figures, classes: &[String], summary: &Summary) -> Vec<String> {
     let is_ranked = matches!(figures, Figures::Classes(all) if all.roc_auc.is_some());
-    let of_time = (!figures.periods().is_empty()).then(|| {
+    let of_time = summary.last_time.as_ref().map(|_| {
         "The intervals take no account of drift, and say nothing of later periods.".to_owned()
     });
     (is_ranked
-        .then(|| ranked_class(classes, positive))
+        .then(|| ranked_class(classes, summary.positive))
         .into_iter())
     .chain(of_time)
     .collect()

@@ -199,10 +199,10 @@ impl<'a> Reading<'a> {
         self.values(|cell| self.date(cell, wall_clock))
     }
 
-    /// The same by the wall clock, with months and quarters as their first days.
+    /// The same in UTC, which has their true order, with months and quarters as their first days.
     pub fn dates_or_periods(&self) -> Values {
         self.values(|cell| {
-            (self.date(cell, true)).or_else(|| date::parse_period(&cell.spelling()).map(Some))
+            (self.date(cell, false)).or_else(|| date::parse_period(&cell.spelling()).map(Some))
         })
     }
 

@@ -176,7 +176,7 @@ impl Certified {
         });
         sentences.extend(self.repeated_id.as_ref().map(|id| {
             format!(
-                "The model does clearly worse on new groups of {:?}, and this is no bound for those.",
+                "Quick trees did clearly worse on new groups of {:?}, and this is no bound for those.",
                 id.column
             )
         }));

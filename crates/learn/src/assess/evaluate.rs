@@ -40,7 +40,7 @@ impl Model {
         figures.describe_rows(
             dataset.groups.as_ref().map(|_| draws.count()),
             periods.transpose()?.unwrap_or_default(),
-            overlap.seen.ok(),
+            overlap.seen.as_ref().ok().copied(),
         );
         let of_figures = match &figures {
             Figures::Classes(all) => {
@@ -49,19 +49,19 @@ impl Model {
             }
             Figures::Numbers(all) => Vec::from_iter(all.misses.doubt("rows")),
         };
+        if !overlap.allows_intervals() {
+            figures.withhold_intervals();
+        }
         let mut doubts = Vec::new();
         for fault in &overlap.faults {
-            let (effect, withholds) = match fault {
-                Error::NoGroups(_) => (" to get intervals", true),
+            let effect = match fault {
+                Error::NoGroups(_) => " to get intervals",
                 Error::TrainingGroups { .. } => {
-                    (", so these figures flatter it, and get no intervals", true)
+                    ", so these figures flatter it, and get no intervals"
                 }
-                _ => (", so these figures flatter it", false),
+                _ => ", so these figures flatter it",
             };
             doubts.push(finding(fault) + effect);
-            if withholds {
-                figures.withhold_intervals();
-            }
         }
         doubts.extend(self.doubts_of_design(dataset));
         doubts.extend(self.header.repeated_id.iter().map(ToString::to_string));
@@ -86,7 +86,11 @@ impl Model {
             are_classes: matches!(self.task(), Task::Classes(_)),
             draws: &draws,
         };
-        errors.worst_slices(&rows, columns)
+        let mut slices = errors.worst_slices(&rows, columns)?;
+        if !self.overlap(&rows, dataset, true)?.allows_intervals() {
+            slices.iter_mut().for_each(|slice| slice.interval = None);
+        }
+        Ok(slices)
     }
 
     fn scored<'d>(

@@ -41,15 +41,20 @@ impl Model {
                 groups: groups.draws().count(),
             })
         };
-        let threshold = self.threshold().filter(|_| is_of_decisions);
-        let is_chosen_later = threshold.is_some_and(|threshold| threshold.is_from_other_rows);
+        let of_threshold = self
+            .header
+            .threshold_rows
+            .as_ref()
+            .filter(|_| is_of_decisions);
         let seen = self.trained_on.rows().and_then(|training| {
             let matches = Matches::of(rows, &fingerprints, &training);
             faults.extend(shared_groups(&training));
             faults.extend(matches.leak.map(Error::TrainingRows));
-            if is_chosen_later {
+            if let Some(digest) = of_threshold {
                 let why = "the file of rows lacks those that chose the threshold";
-                let choosers = training.of_threshold.as_ref().ok_or(why)?;
+                let choosers = (training.of_threshold.as_ref())
+                    .filter(|rows| rows.digest() == *digest)
+                    .ok_or(why)?;
                 let leak = Matches::of(rows, &fingerprints, choosers).leak;
                 faults.extend(
                     leak.map(Error::ThresholdRows)
@@ -86,6 +91,13 @@ impl Model {
 }
 
 impl Overlap {
+    /// An interval that counts groups needs them all to be known, and new.
+    pub(super) fn allows_intervals(&self) -> bool {
+        let is_of_groups =
+            |fault: &Error| matches!(fault, Error::NoGroups(_) | Error::TrainingGroups { .. });
+        !self.faults.iter().any(is_of_groups)
+    }
+
     /// Fails on a fault, unless the caller vouches for the rows. Nobody can vouch for missing groups.
     pub(crate) fn judge(
         &mut self,

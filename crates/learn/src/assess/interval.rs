@@ -50,20 +50,19 @@ impl Share {
         }
     }
 
-    /// The mean of some figures of the same rows, if there are any.
-    pub(super) fn average(shares: impl IntoIterator<Item = Self>) -> Option<Self> {
-        let mut count = 1.0;
-        let mut sum = shares.into_iter().reduce(|mut sum, share| {
-            count += 1.0;
-            sum.value += share.value;
-            sum.baseline += share.baseline;
-            sum.step = sum.step.hypot(share.step);
-            (sum.influences.iter_mut().zip(share.influences)).for_each(|(sum, own)| *sum += own);
-            sum
-        })?;
-        let parts = [&mut sum.value, &mut sum.baseline, &mut sum.step];
-        (parts.into_iter().chain(&mut sum.influences)).for_each(|part| *part /= count);
-        Some(sum)
+    /// The sum with another figure of the same rows.
+    pub(super) fn plus(mut self, other: Self) -> Self {
+        self.value += other.value;
+        self.baseline += other.baseline;
+        self.step = self.step.hypot(other.step);
+        (self.influences.iter_mut().zip(other.influences)).for_each(|(sum, own)| *sum += own);
+        self
+    }
+
+    pub(super) fn over(mut self, count: f64) -> Self {
+        let parts = [&mut self.value, &mut self.baseline, &mut self.step];
+        (parts.into_iter().chain(&mut self.influences)).for_each(|part| *part /= count);
+        self
     }
 
     /// Wilson's interval, for as many tosses of a coin as would have the same standard error.

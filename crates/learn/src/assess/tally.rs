@@ -190,18 +190,21 @@ impl<'a> Tally<'a> {
     }
 
     fn rank(&self, figures: &mut Evaluation, draws: &Draws) {
-        let ranked = (self.ranked.iter())
-            .filter_map(|(class, column)| Ranked::new(column, &self.labels, *class));
-        let ranked = Vec::from_iter(ranked);
-        let mean = |of: fn(&Ranked, &Draws) -> Share| {
-            let shares = ranked.iter().map(|ranked| of(ranked, draws));
-            Share::average(shares).map(|share| share.figure(draws))
-        };
-        figures.roc_auc = mean(Ranked::area);
-        figures.average_precision = mean(Ranked::average_precision);
-        figures.ranking = (self.decision.positive.zip(ranked.first())).map(|(class, ranked)| {
-            ranked.ranking(class, self.decision.threshold_of(class, self.names.len()))
+        let mut count = 0.0;
+        // One class at a time, as each takes some words for every row.
+        let shares = self.ranked.iter().filter_map(|&(class, ref column)| {
+            let ranked = Ranked::new(column, &self.labels, class)?;
+            if self.decision.positive == Some(class) {
+                let in_use = self.decision.threshold_of(class, self.names.len());
+                figures.ranking = Some(ranked.ranking(class, in_use));
+            }
+            count += 1.0;
+            Some((ranked.area(draws), ranked.average_precision(draws)))
         });
+        let sums = shares.reduce(|sums, own| (sums.0.plus(own.0), sums.1.plus(own.1)));
+        let mean = |sum: Share| sum.over(count).figure(draws);
+        (figures.roc_auc, figures.average_precision) =
+            sums.map(|sums| (mean(sums.0), mean(sums.1))).unzip();
     }
 
     fn balanced_accuracy(&self, classes: &[ClassFigures], draws: &Draws) -> Figure {

@@ -3,7 +3,7 @@
 use genboost_boost::{Task, best_class};
 use ndarray::Array2;
 
-use super::calibration::{doubt, set};
+use super::calibration::{coarse_doubt, doubt, set};
 use super::explain::{Explainer, Explanation};
 use crate::assess::Terms;
 use crate::conformal::Abstention;
@@ -55,7 +55,7 @@ pub struct Answers {
     pub probabilities: Array2<f32>,
     /// The predicted numbers, rows by outputs.
     pub numbers: Array2<f64>,
-    /// The classes that cannot be ruled out, the likeliest first. There is always one.
+    /// The classes that cannot be ruled out, the likeliest first. The predicted one is among them.
     pub sets: Vec<Vec<usize>>,
     /// The ends of an interval for the number.
     pub intervals: Vec<[f64; 2]>,
@@ -142,7 +142,7 @@ impl Answerer<'_> {
             {
                 answers
                     .answered
-                    .extend(abstention.map(|rule| rule.answers(spread)));
+                    .extend(abstention.map(|rule| rule.answers(coarse_doubt(spread))));
                 answers.intervals.extend(limits.as_ref().map(|limits| {
                     let reach = limits[0] * spread * ROUNDING;
                     [number - reach, number + reach].map(|end| end.clamp(f64::MIN, f64::MAX))
@@ -151,18 +151,15 @@ impl Answerer<'_> {
             return Ok(answers);
         }
         answers.probabilities = model.header.loss.probabilities(scores)?;
-        for row in answers.probabilities.outer_iter() {
-            answers
-                .answered
-                .extend(abstention.map(|rule| rule.answers(doubt(row))));
-            answers
-                .sets
-                .extend(limits.as_ref().map(|limits| set(row, limits)));
-        }
         answers.classes = match abstention {
             Some(_) => answers.probabilities.outer_iter().map(best_class).collect(),
             None => model.decide(answers.probabilities.view()),
         };
+        for (row, &class) in answers.probabilities.outer_iter().zip(&answers.classes) {
+            (answers.answered)
+                .extend(abstention.map(|rule| rule.answers(coarse_doubt(doubt(row)))));
+            (answers.sets).extend(limits.as_ref().map(|limits| set(row, class, limits)));
+        }
         Ok(answers)
     }
 }

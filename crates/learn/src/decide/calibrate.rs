@@ -4,7 +4,10 @@ use genboost_boost::best_class;
 use ndarray::Array2;
 use serde::Serialize;
 
-use super::calibration::{Calibration, CalibrationSummary, doubt, set, strangeness};
+use super::calibration::{
+    Calibration, CalibrationSummary, coarse_doubt, coarse_miss, coarse_strangeness, doubt, set,
+};
+use super::threshold::Decision;
 use crate::assess::{Terms, distance};
 use crate::conformal::{Quantiles, Risks};
 use crate::dataset::Dataset;
@@ -57,9 +60,18 @@ struct Scored {
 impl Model {
     /// Keeps what [`Questions`](crate::Questions) about coverage and abstention need, in place of
     /// any earlier calibration. Training and validation rows are refused, as by [`Model::certify`].
-    /// Numbers can abstain only if the `terms` have a tolerance.
+    /// Numbers can abstain only with a tolerance: that of the `terms`, or else the earlier one.
     pub fn calibrate(&mut self, data: &Dataset, terms: &Terms) -> Result<Calibrated> {
         terms.check(self.task())?;
+        let earlier = self
+            .header
+            .calibration
+            .as_ref()
+            .and_then(|earlier| earlier.summary.tolerance);
+        let terms = &Terms {
+            tolerance: terms.tolerance.or(earlier),
+            ..*terms
+        };
         let rows = self.labelled(data)?;
         let unknown = UnknownCategories::of(&self.encoder, &data.features)?;
         let mut warnings = Vec::from_iter(unknown.iter().map(ToString::to_string));
@@ -77,8 +89,9 @@ impl Model {
         }
         let by_class =
             (of_class.iter()).map(|(scores, ids)| Quantiles::new(scores, groups.map(|_| &**ids)));
-        let risks = (scored.are_wrong.as_ref())
-            .map(|are_wrong| Risks::new(&scored.doubts, are_wrong, groups));
+        let doubts = Vec::from_iter(scored.doubts.iter().copied().map(coarse_doubt));
+        let risks =
+            (scored.are_wrong.as_ref()).map(|are_wrong| Risks::new(&doubts, are_wrong, groups));
         let calibration = Calibration {
             summary: CalibrationSummary {
                 rows: data.rows(),
@@ -97,7 +110,7 @@ impl Model {
                 .all
                 .at(level)
                 .ok()
-                .map(|limit| scored.mean_size(limit)),
+                .map(|limit| scored.mean_size(limit, &self.header.decision)),
             needed: Quantiles::needed(level),
         };
         let max_errors = calibration.risks.iter().flat_map(|risks| {
@@ -129,7 +142,7 @@ impl Model {
                 .zip(self.header.loss.numbers(scores.view())?);
             let misses = Vec::from_iter(answers.map(|(&truth, found)| distance(truth, found)));
             let scores =
-                (misses.iter().zip(&spreads)).map(|(miss, spread)| (miss / spread).min(f64::MAX));
+                (misses.iter().zip(&spreads)).map(|(miss, spread)| coarse_miss(miss / spread));
             return Ok(Scored {
                 scores: scores.collect(),
                 doubts: spreads,
@@ -142,7 +155,7 @@ impl Model {
         let rows = || probabilities.outer_iter().zip(labels);
         Ok(Scored {
             scores: rows()
-                .map(|(row, &label)| strangeness(row[label]))
+                .map(|(row, &label)| coarse_strangeness(row[label]))
                 .collect(),
             doubts: probabilities.outer_iter().map(doubt).collect(),
             are_wrong: Some(
@@ -156,7 +169,7 @@ impl Model {
 }
 
 impl Scored {
-    fn mean_size(&self, limit: f64) -> f64 {
+    fn mean_size(&self, limit: f64, decision: &Decision) -> f64 {
         let rows = self.scores.len() as f64;
         let Some(probabilities) = &self.probabilities else {
             return (2.0 * limit * (self.doubts.iter().sum::<f64>() / rows)).min(f64::MAX);
@@ -164,7 +177,7 @@ impl Scored {
         let limits = vec![limit; probabilities.ncols()];
         let sizes = probabilities
             .outer_iter()
-            .map(|row| set(row, &limits).len());
+            .map(|row| set(row, decision.class(row), &limits).len());
         sizes.sum::<usize>() as f64 / rows
     }
 }

@@ -1,4 +1,7 @@
 //! What a model keeps of the rows that calibrated it, and the scores that those rows got.
+//!
+//! An exact score would let anyone who has the model know a row again, and read its label. So scores
+//! are rounded to a grid first, on the side that keeps the promises.
 
 use genboost_boost::best_class;
 use ndarray::ArrayView1;
@@ -7,6 +10,10 @@ use serde::{Deserialize, Serialize};
 use crate::conformal::{Quantiles, Risks};
 use crate::error::{Error, Result};
 use crate::leak::LeakCheck;
+
+/// The steps of the grids in each doubling.
+const ODDS_STEPS: f64 = 8.0;
+const MISS_STEPS: f64 = 16.0;
 
 /// The rows that a model was [calibrated](crate::Model::calibrate) on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,11 +41,34 @@ pub(crate) struct Calibration {
 }
 
 /// The score that gives the smallest sets on average (LAC).
-pub(super) fn strangeness(probability: f32) -> f64 {
+fn strangeness(probability: f32) -> f64 {
     1.0 - f64::from(probability)
 }
 
-/// The probability of all but the likeliest class. Unlike that one's own, it never rounds to a tie.
+/// The same, rounded up on a grid of the odds.
+pub(super) fn coarse_strangeness(probability: f32) -> f64 {
+    let exact = strangeness(probability);
+    let odds = on_grid(exact / f64::from(probability), ODDS_STEPS, f64::ceil);
+    (odds / (1.0 + odds)).max(exact)
+}
+
+/// A number's miss over its spread, rounded up.
+pub(super) fn coarse_miss(score: f64) -> f64 {
+    on_grid(score, MISS_STEPS, f64::ceil)
+        .max(score)
+        .min(f64::MAX)
+}
+
+/// A doubt or a spread, rounded alike for the rows that calibrate and those that are answered.
+pub(super) fn coarse_doubt(doubt: f64) -> f64 {
+    on_grid(doubt, ODDS_STEPS, f64::floor)
+}
+
+fn on_grid(value: f64, steps: f64, round: fn(f64) -> f64) -> f64 {
+    (round(value.log2() * steps) / steps).exp2().min(f64::MAX)
+}
+
+/// The probability of all but the likeliest class, which keeps its digits where that one's rounds to 1.
 pub(super) fn doubt(probabilities: ArrayView1<f32>) -> f64 {
     let likeliest = best_class(probabilities);
     let others = probabilities
@@ -47,11 +77,13 @@ pub(super) fn doubt(probabilities: ArrayView1<f32>) -> f64 {
     others.map(|other| f64::from(*other.1)).sum()
 }
 
-/// The classes within their `limits`, the likeliest first. That one is always in, which only adds to the coverage.
-pub(super) fn set(probabilities: ArrayView1<f32>, limits: &[f64]) -> Vec<usize> {
-    let likeliest = best_class(probabilities);
-    let is_in =
-        |&class: &usize| class == likeliest || strangeness(probabilities[class]) <= limits[class];
+/// The classes within their `limits`, the likeliest first. That one and the `predicted` one are
+/// always in, which only adds to the coverage.
+pub(super) fn set(probabilities: ArrayView1<f32>, predicted: usize, limits: &[f64]) -> Vec<usize> {
+    let certain = [best_class(probabilities), predicted];
+    let is_in = |&class: &usize| {
+        certain.contains(&class) || strangeness(probabilities[class]) <= limits[class]
+    };
     let mut set = Vec::from_iter((0..limits.len()).filter(is_in));
     set.sort_by(|&a, &b| probabilities[b].total_cmp(&probabilities[a]));
     set

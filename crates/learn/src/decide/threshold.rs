@@ -53,8 +53,6 @@ pub struct Threshold {
     pub rule: ThresholdRule,
     /// What it did on held-out rows. Where these chose it, it does a little worse on new ones.
     pub reached: Option<OperatingPoint>,
-    /// Whether rows from outside the fit chose it.
-    pub is_from_other_rows: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -171,7 +169,6 @@ impl Threshold {
             },
             rule,
             reached,
-            is_from_other_rows: false,
         }
     }
 
@@ -183,7 +180,7 @@ impl Threshold {
             self.reached.map(|point| point.precision.unwrap_or(0.0)),
         ) {
             (rule, None) if rule.needs_rows() => Some(format!(
-                "no threshold could be chosen, as the held-out rows were all or none of them {class:?}"
+                "no threshold could be chosen, for want of held-out rows both of {class:?} and of other classes"
             )),
             (ThresholdRule::Precision(wanted), Some(best)) if best < wanted => Some(format!(
                 "no threshold reaches a precision of {} for {class:?} on the held-out rows; the best is {}",
@@ -198,6 +195,15 @@ impl Threshold {
     pub fn describe(&self, names: &[String]) -> String {
         let purpose = match self.rule {
             ThresholdRule::Given(_) => String::new(),
+            _ if self.reached.is_none() => ", as none could be chosen".to_owned(),
+            ThresholdRule::Precision(wanted)
+                if self.reached.and_then(|point| point.precision) < Some(wanted) =>
+            {
+                format!(
+                    ", which comes nearest to a precision of {}",
+                    short_percent(wanted)
+                )
+            }
             ThresholdRule::Precision(wanted) => {
                 format!(", chosen for a precision of {}", short_percent(wanted))
             }

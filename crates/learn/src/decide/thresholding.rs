@@ -27,6 +27,7 @@ impl Model {
     pub fn set_threshold(&mut self, value: f64) -> Result<()> {
         let rule = ThresholdRule::Given(value);
         self.header.decision.threshold = Some(Threshold::new(self.class_for(rule)?, rule, None));
+        self.header.threshold_rows = None;
         Ok(())
     }
 
@@ -47,17 +48,15 @@ impl Model {
             data.target.labels()?,
             class,
         );
-        let threshold = Threshold {
-            is_from_other_rows: rule.needs_rows(),
-            ..Threshold::new(class, rule, ranked.as_ref())
-        };
+        let threshold = Threshold::new(class, rule, ranked.as_ref());
         if let Some(doubt) = threshold.doubt(self.names()) {
             return Err(Error::NoThreshold(doubt));
         }
+        let groups = data.groups.as_ref().map(|groups| groups.distinct());
+        let choosers =
+            TrainingRows::of_hashes(overlap.fingerprints).with_groups(groups.unwrap_or_default());
+        self.header.threshold_rows = rule.needs_rows().then(|| choosers.digest());
         if let Some(training) = self.trained_on.rows().ok().filter(|_| rule.needs_rows()) {
-            let groups = data.groups.as_ref().map(|groups| groups.distinct());
-            let choosers = TrainingRows::of_hashes(overlap.fingerprints)
-                .with_groups(groups.unwrap_or_default());
             self.trained_on = TrainedOn::Held(Arc::new(TrainingRows {
                 of_threshold: Some(choosers.into()),
                 ..Arc::unwrap_or_clone(training)

@@ -8,7 +8,7 @@ use ndarray::Array2;
 use serde::Serialize;
 
 use super::estimator::{Estimator, Validation};
-use crate::assess::{Figure, Measure};
+use crate::assess::{Baseline, Evaluation, Figure, Measure, Misses, OperatingPoint};
 use crate::dataset::Dataset;
 use crate::decide::{Questions, usual_positive};
 use crate::encode::UnknownCategories;
@@ -22,8 +22,8 @@ use crate::select::cannot_split;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CrossValidation {
-    /// The size of each fold.
-    pub folds: Vec<FoldSize>,
+    /// In the order of any times.
+    pub folds: Vec<FoldSummary>,
     /// The main one first.
     pub measures: Vec<FoldFigures>,
     /// The class that ROC AUC and average precision are for. Without one they are means over the classes.
@@ -34,21 +34,24 @@ pub struct CrossValidation {
     pub time_column: Option<String>,
     /// A column that should perhaps have been given as the groups.
     pub repeated_id: Option<RepeatedId>,
-    /// What looked wrong in the first fold's fit, and any time limit that cut a fit short.
+    /// What looked wrong in the first fold's fit, and any reasons to doubt the figures.
     pub warnings: Vec<String>,
     /// Each row's prediction by the model that left it out.
     #[serde(skip)]
     pub out_of_fold: OutOfFold,
 }
 
-/// The rows on the two sides of a fold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// One fold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct FoldSize {
-    /// Those that its fit was given.
+pub struct FoldSummary {
+    /// The rows that its fit was given.
     pub training_rows: usize,
     /// Those that judged it.
     pub held_out_rows: usize,
+    /// If its model has a threshold, what that did on those rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<OperatingPoint>,
 }
 
 /// One measure in each fold. Folds share training rows, so their spread gives no interval.
@@ -71,8 +74,8 @@ pub struct FoldFigures {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct OutOfFold {
-    /// The fold that held the row out, counted from 0. None did for the earliest rows, or for the
-    /// only row of a class, and their answers mean nothing.
+    /// The fold that held the row out, counted from 0. None did for the earliest rows, for the only
+    /// row of a class, or with times for most later rows of old groups, and their answers mean nothing.
     pub folds: Vec<Option<usize>>,
     /// The predicted class.
     pub classes: Vec<usize>,
@@ -144,12 +147,19 @@ impl Estimator {
                 numbers: vec![0.0; dataset.rows() * outputs],
             },
         };
-        let (mut figures, mut cut_short) = (Vec::new(), 0);
+        let (mut figures, mut cut_short, mut lacking) = (Vec::new(), 0, 0);
         for (number, fold) in splits.iter().enumerate() {
             monitor.fold_started(number, folds);
             let left = deadline.map(|end| end.saturating_duration_since(Instant::now()));
             self.time_limit = left.map(|left| left.div_f64((folds - number) as f64));
-            let mut fitting = self.clone().start(dataset.select(&fold.train)?)?;
+            let mut fitting = (self.clone().start(dataset.select(&fold.train)?)).map_err(
+                |error| match error {
+                    Error::CannotSplit(_) => {
+                        Error::CannotSplit("a fold leaves its own fit too few groups or times")
+                    }
+                    error => error,
+                },
+            )?;
             if number == 0 {
                 all.warnings = fitting.warnings().to_vec();
             }
@@ -162,10 +172,17 @@ impl Estimator {
                 .and_then(|threshold| threshold.doubt(model.names()));
             all.warnings
                 .extend(doubt.map(|doubt| format!("in fold {}: {doubt}", number + 1)));
-            figures.push(model.figures(&held_out)?.measures());
-            all.folds.push(FoldSize {
+            let own = model.figures(&held_out)?;
+            figures.push(own.measures());
+            let evaluation = Evaluation::try_from(own).ok();
+            lacking += usize::from(
+                (evaluation.iter().flat_map(|own| &own.classes)).any(|class| class.rows == 0),
+            );
+            let in_use = evaluation.and_then(|own| own.ranking?.in_use);
+            all.folds.push(FoldSummary {
                 training_rows: fold.train.len(),
                 held_out_rows: fold.held_out.len(),
+                threshold: model.threshold().and(in_use),
             });
 
             let answerer = model.answerer(&Questions::default())?;
@@ -186,8 +203,36 @@ impl Estimator {
             (cut_short > 0)
                 .then(|| format!("the time limit ended {cut_short} of the {folds} fits early")),
         );
+        all.warnings.extend((lacking > 0).then(|| {
+            format!(
+                "{lacking} of the {folds} folds hold out no row of some class, so their balanced accuracy is over the others, and they may have no ROC AUC or average precision"
+            )
+        }));
+        if self.threshold.is_none() {
+            all.warnings.extend(all.out_of_fold.doubts(dataset));
+        }
         all.measures = summarise(&figures);
         Ok(all)
+    }
+}
+
+impl OutOfFold {
+    /// Warnings if they are no better than a guess, or blind to a class.
+    fn doubts(&self, dataset: &Dataset) -> Vec<String> {
+        let rows = Vec::from_iter((0..self.folds.len()).filter(|&row| self.folds[row].is_some()));
+        let (draws, names) = (dataset.draws().select(&rows), &dataset.names);
+        let Ok(labels) = dataset.target.labels() else {
+            let answers = rows
+                .iter()
+                .map(|&row| (dataset.numbers[[row, 0]], self.numbers[row], 1.0));
+            return Vec::from_iter(
+                Misses::of_draws(&Vec::from_iter(answers), &draws).doubt("held-out rows"),
+            );
+        };
+        let answers = rows
+            .iter()
+            .map(|&row| (labels[row], self.classes[row], 1.0));
+        Baseline::of_draws(answers, names.len(), &draws).doubts(names, "held-out rows", None, false)
     }
 }
 

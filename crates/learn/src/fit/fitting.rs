@@ -208,6 +208,7 @@ impl Fitting {
                     positive: facts.positive,
                     threshold: None,
                 },
+                threshold_rows: None,
                 calibration: None,
                 background: Background::fit(&rows.encoded, &facts.fitted),
             },

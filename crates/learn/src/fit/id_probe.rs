@@ -11,9 +11,8 @@ use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::forest_trainer::ForestTrainer;
+use super::suspects::Suspect;
 use crate::assess::{Misses, log_loss};
-use crate::columns::{Values, spelling};
-use crate::dataset::{Dataset, Features};
 use crate::draws::Draws;
 use crate::encode::{CrossFit, Encoded};
 use crate::error::Result;
@@ -22,31 +21,7 @@ use crate::loss::{self, Loss};
 use crate::recipe::Form;
 use crate::repeated_id::{ProbeScore, RepeatedId};
 use crate::split::{Fold, Splitter, shuffled};
-use crate::threads::map_columns;
 
-/// The last word in the name of a column of ids.
-const OWNERS: [&str; 16] = [
-    "account",
-    "client",
-    "customer",
-    "device",
-    "employee",
-    "group",
-    "household",
-    "member",
-    "participant",
-    "patient",
-    "person",
-    "session",
-    "speaker",
-    "student",
-    "subject",
-    "user",
-];
-/// The groups that a column needs to be tried, with such a name and without.
-const LEAST_NAMED_GROUPS: usize = 10;
-const LEAST_GROUPS: usize = 30;
-const MOST_SUSPECTS: usize = 3;
 /// The sample has whole groups, up to so many rows of each, and about so many values.
 const SAMPLE_ROWS: [usize; 2] = [600, 3000];
 const MOST_GROUP_ROWS: usize = 30;
@@ -58,86 +33,6 @@ const BINS: usize = 64;
 /// Groups must have a squared error that is higher by this share, and by so many standard errors.
 const LEAST_GAP: f64 = 0.1;
 const CLEAR_GAP: f64 = 3.5;
-
-pub(super) struct Suspect {
-    column: String,
-    groups: Draws,
-}
-
-/// The columns that look like repeated ids in these `rows`, the likeliest first.
-pub(super) fn suspects(dataset: &Dataset, rows: &[usize]) -> Vec<Suspect> {
-    let Features::Table(table) = &dataset.features else {
-        return Vec::new();
-    };
-    let is_time = |name: &str| {
-        dataset
-            .times
-            .as_ref()
-            .is_some_and(|times| times.column == name)
-    };
-    let features = table
-        .iter()
-        .enumerate()
-        .map(|(place, column)| (place == 0, column));
-    let left_out = dataset.left_out.iter().flat_map(|table| table.iter());
-    let columns = left_out.map(|column| (true, column)).chain(features);
-    let suspect = |(is_apart, (name, values)): (bool, (&str, &Values))| {
-        let word = name.rsplit(|c: char| !c.is_alphanumeric()).next();
-        let is_named = spelling::is_named_id(name)
-            || name.to_lowercase().starts_with("id_")
-            || word.is_some_and(|word| OWNERS.contains(&&*word.to_lowercase()));
-        let least = if is_named {
-            LEAST_NAMED_GROUPS
-        } else {
-            LEAST_GROUPS
-        };
-        let groups = groups_of(values, rows, is_named || is_apart, least)?;
-        let sizes = groups.sizes();
-        let shared: usize = sizes.iter().filter(|&&size| size > 1).sum();
-        let is_even = is_named || sizes.iter().all(|&size| 5 * size <= rows.len());
-        (groups.count() >= least && 3 * shared >= rows.len() && is_even).then(|| {
-            let column = name.to_owned();
-            (is_named, Suspect { column, groups })
-        })
-    };
-    let columns = columns.filter(|(_, (name, _))| !is_time(name));
-    let mut found = Vec::from_iter(
-        map_columns(rows.len(), columns, suspect)
-            .into_iter()
-            .flatten(),
-    );
-    found.sort_by_key(|(is_named, suspect)| std::cmp::Reverse((*is_named, suspect.groups.count())));
-    (found.into_iter().take(MOST_SUSPECTS).map(|found| found.1)).collect()
-}
-
-/// Whole numbers may be counts, so they need to be `is_marked` as ids, or to stand in runs.
-fn groups_of(values: &Values, rows: &[usize], is_marked: bool, least: usize) -> Option<Draws> {
-    if let Some(categories) = values.categories() {
-        let group = |&row: &usize| match categories.codes[row] {
-            code if categories.levels[code as usize].is_empty() => Err(row),
-            code => Ok(code),
-        };
-        return (categories.levels.len() >= least).then(|| Draws::of_keys(rows.iter().map(group)));
-    }
-    let Values::Numbers(numbers) = values else {
-        return None;
-    };
-    let start = numbers.of(&rows[..rows.len().min(SAMPLE_ROWS[0])]);
-    let runs = start.chunk_by(f64::eq).map(|run| run[0].to_bits());
-    // Each value of an id that the rows are sorted by makes one run.
-    let (count, distinct) = (runs.clone().count(), Draws::of_keys(runs).count());
-    let has_runs = count == distinct && (LEAST_NAMED_GROUPS..start.len() * 3 / 4).contains(&count);
-    let is_whole = start
-        .iter()
-        .all(|value| value.is_nan() || value.fract() == 0.0);
-    let group = |&row: &usize| {
-        Some(numbers.get(row))
-            .filter(|id| !id.is_nan())
-            .map(f64::to_bits)
-            .ok_or(row)
-    };
-    (is_whole && (is_marked || has_runs)).then(|| Draws::of_keys(rows.iter().map(group)))
-}
 
 /// A fit's rows. The suspects are of its first ones.
 pub(super) struct Probe<'a> {

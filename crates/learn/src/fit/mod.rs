@@ -19,11 +19,12 @@ mod resources;
 mod rows;
 mod screen;
 mod start;
+mod suspects;
 mod timetable;
 mod trainer;
 mod workers;
 
-pub use cross_validation::{CrossValidation, FoldFigures, FoldSize, OutOfFold};
+pub use cross_validation::{CrossValidation, FoldFigures, FoldSummary, OutOfFold};
 pub use estimator::{Estimator, Validation};
 pub use fitting::Fitting;
 pub(crate) use forest_trainer::ForestTrainer;

@@ -13,11 +13,12 @@ use super::design::Design;
 use super::estimator::{Estimator, Validation};
 use super::facts::Facts;
 use super::fitting::Fitting;
-use super::id_probe::{Probe, suspects};
+use super::id_probe::Probe;
 use super::pool::Pool;
 use super::resources::Resources;
 use super::rows::Rows;
 use super::screen::screen;
+use super::suspects::suspects;
 use crate::assess::{few_repeats, giveaways};
 use crate::checkpoint::{Checkpoint, Origin};
 use crate::dataset::Dataset;
@@ -91,7 +92,7 @@ impl Estimator {
         };
         let suspects = match dataset.groups {
             Some(_) => Vec::new(),
-            None => suspects(&dataset, &used),
+            None => suspects(&dataset, &used, &strata),
         };
         let Dataset {
             names,

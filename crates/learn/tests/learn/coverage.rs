@@ -235,6 +235,6 @@ fn the_rows_that_an_error_asks_for_suffice() {
     let hopeless = Risks::new(&[0.5; 400], &[true, false].repeat(200), None).unwrap();
     assert_refused(
         hopeless.abstention(0.1, 0.05),
-        "the least that can be promised is 5",
+        "the least that can be promised is about 5",
     );
 }

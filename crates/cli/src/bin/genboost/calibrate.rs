@@ -9,7 +9,7 @@ use genboost::learn::words::{number, short_percent};
 use genboost::{Calibrated, Model};
 use serde_json::json;
 
-use crate::decision::{Chosen, Promise, with_flags};
+use crate::decision::{Chosen, Promise, warn_of_two_classes, with_flags};
 use crate::destination;
 use crate::input::{self, Dialect, Machine, Subject};
 use crate::lock::Lock;
@@ -47,22 +47,26 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     } = arguments;
     let mut model = subject.load(&arguments.machine)?;
     let out = arguments.out.as_ref().unwrap_or(&subject.model);
-    destination::check_model(out, &[&subject.file])?;
-    let _lock = Lock::take(out, &[&subject.file])?;
+    let (rows, mut inputs) = (Model::rows_path(&subject.model), vec![&*subject.file]);
+    if !destination::is_same_place(out, &subject.model) {
+        inputs.extend([&*subject.model, &rows]);
+    }
+    destination::check_model(out, &inputs)?;
+    let _lock = Lock::take(out, &inputs)?;
     promise.check(&model)?;
-    decision.given.apply(&mut model)?;
+    decision.given.set(&mut model)?;
 
     let data = subject.read(&model, &arguments.dialect)?;
     let terms = promise.terms(arguments.assume_independent);
     let mut work = || {
-        let calibrated = model.calibrate(&data, &terms)?;
         if let Some(rule) = decision.rule() {
             model.choose_threshold(&data, rule, terms.assume_independent)?;
         }
-        Ok::<_, genboost::Error>(calibrated)
+        model.calibrate(&data, &terms)
     };
     let calibrated = (work().map_err(with_flags)).with_context(|| input::name(&subject.file))?;
     warn(&calibrated.warnings);
+    warn_of_two_classes(&model);
     model.save(out)?;
     note(format_args!("Wrote {}", out.display()));
 

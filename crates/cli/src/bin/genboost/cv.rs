@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use genboost::learn::{FoldFigures, Measure};
+use genboost::learn::{FoldFigures, Measure, OperatingPoint};
 use genboost::report::tables::ranked_class;
 use genboost::{CrossValidation, Data, Options};
 use serde_json::json;
 
 use crate::destination::{self, Kind};
 use crate::job::{self, Job};
-use crate::output::{self, columns, count};
+use crate::output::{self, columns, count, optional_percent, percent};
 use crate::progress::Progress;
 use crate::row::{Kept, Layout, Prediction, Probabilities, Row};
 use crate::sink::{Form, Sink};
@@ -55,12 +55,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         "each fold validates on a share of its own rows, so --validation cannot be a file"
     );
     if let Some(path) = &arguments.out {
-        destination::check(
-            "--out",
-            path,
-            Kind::Predictions("", "fold,prediction"),
-            &job.inputs(),
-        )?;
+        let start = [&arguments.keep[..], &["fold,prediction".to_owned()]]
+            .concat()
+            .join(",");
+        destination::check("--out", path, Kind::Predictions("", &start), &job.inputs())?;
     }
     destination::check_stdout(&job.inputs())?;
 
@@ -176,8 +174,26 @@ fn text(all: &CrossValidation, classes: &[String]) -> String {
     {
         text += &(ranked_class(classes, all.positive) + "\n");
     }
+    let points = Vec::from_iter(all.folds.iter().filter_map(|fold| fold.threshold));
+    if !points.is_empty() {
+        let each =
+            |of: fn(&OperatingPoint) -> String| Vec::from_iter(points.iter().map(of)).join(", ");
+        text += &format!(
+            "Thresholds: {}.\nTheir recall: {}.\nTheir precision: {}.\n",
+            each(|point| point.threshold.to_string()),
+            each(|point| percent(point.recall)),
+            each(|point| optional_percent(point.precision)),
+        );
+    }
     if let Some(column) = &all.group_column {
-        text += &format!("No fold parted a group of {column:?}.\n");
+        let cost = all
+            .time_column
+            .as_ref()
+            .map(|_| ", so each held out only some groups of its period");
+        text += &format!(
+            "No fold parted a group of {column:?}{}.\n",
+            cost.unwrap_or_default()
+        );
     }
     if let Some((column, main)) = all.time_column.as_ref().zip(all.measures.first()) {
         let folds = Vec::from_iter(

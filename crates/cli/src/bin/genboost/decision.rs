@@ -4,6 +4,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 use genboost::{Error, Model, Terms, ThresholdRule, learn};
 
+use crate::output::warn;
+
 /// A class of interest and a threshold, for one command or to be stored.
 #[derive(Args)]
 #[command(next_help_heading = "Deciding")]
@@ -46,7 +48,14 @@ pub struct Promise {
 }
 
 impl Given {
+    /// For one command.
     pub fn apply(&self, model: &mut Model) -> Result<()> {
+        self.set(model)?;
+        warn_of_two_classes(model);
+        Ok(())
+    }
+
+    pub fn set(&self, model: &mut Model) -> Result<()> {
         ensure!(
             !model.classes().is_empty() || (self.positive.is_none() && self.threshold.is_none()),
             "the model predicts a number, and --positive and --threshold are for classes"
@@ -54,9 +63,10 @@ impl Given {
         if let Some(class) = &self.positive {
             model.set_positive(class)?;
         }
-        (self.threshold).map_or(Ok(()), |value| {
-            model.set_threshold(value).map_err(with_flags)
-        })
+        if let Some(value) = self.threshold {
+            model.set_threshold(value).map_err(with_flags)?;
+        }
+        Ok(())
     }
 }
 
@@ -90,6 +100,17 @@ impl Promise {
         );
         Ok(())
     }
+}
+
+pub fn warn_of_two_classes(model: &Model) {
+    let (fitted, classes) = (model.fitted(), model.classes());
+    let other = (fitted.threshold()).filter(|threshold| Some(threshold.class) != fitted.positive());
+    warn(other.map(|threshold| {
+        format!(
+            "the model's threshold stays with {:?}, which is not the class of interest",
+            classes[threshold.class]
+        )
+    }));
 }
 
 /// Adds the flag or the command that would help.

@@ -43,6 +43,7 @@ impl Kind<'_> {
                     "prediction\n",
                     &format!("prediction,{class},"),
                     "{\"prediction\":",
+                    "{\"kept\":",
                 ]),
                 Self::Features => starts(&["phi_1,", "phi_1\n", "{\"features\":"]),
             }

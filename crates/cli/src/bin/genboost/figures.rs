@@ -48,7 +48,7 @@ pub fn headline(model: &Model, figures: &Figures) -> String {
         ),
     };
     text.extend(
-        scope(figures, model.classes(), model.fitted().positive())
+        scope(figures, model.classes(), &model.fitted().summary())
             .into_iter()
             .map(|scope| scope + "\n"),
     );

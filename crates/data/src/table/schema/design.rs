@@ -19,7 +19,7 @@ pub(super) fn groups(reading: &Reading, rows: &[usize]) -> Categories {
 /// How to read a column of times. Each of the training `rows` must have one.
 pub(super) fn time_field(reading: &Reading, rows: &[usize]) -> Result<Field> {
     let types = [
-        Type::Times { wall_clock: true },
+        Type::Times { wall_clock: false },
         Type::Numbers,
         Type::Durations,
     ];
