@@ -57,8 +57,12 @@ impl Draws {
         self.count < self.of_row.len()
     }
 
+    /// Of some different `rows`.
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
-        Self::of_keys(rows.iter().map(|&row| self.of_row[row]))
+        match self.are_groups() {
+            true => Self::of_keys(rows.iter().map(|&row| self.of_row[row])),
+            false => Self::of_rows(rows.len()),
+        }
     }
 
     /// The rows in each draw.

@@ -1,6 +1,6 @@
 //! What can go wrong between columns and an answer.
 
-use crate::leak::Leak;
+use crate::leak::{GroupLeak, Leak};
 use crate::words::short_percent;
 
 /// The result of anything fallible in this crate.
@@ -27,18 +27,10 @@ pub enum Error {
     OtherNames { expected: String, got: String },
     #[error("{0}. A guarantee needs rows that were drawn apart from the training rows")]
     TrainingRows(Leak),
-    #[error(
-        "{} of the {} rows equal rows that chose the model's threshold. A certificate needs others", .0.seen, .0.rows
-    )]
+    #[error("{}. A certificate needs others", .0.of_threshold())]
     ThresholdRows(Leak),
-    #[error(
-        "the model was trained on, or tuned with, {seen} of these {groups} groups of {column:?}. A guarantee needs groups that it never saw"
-    )]
-    TrainingGroups {
-        column: String,
-        seen: usize,
-        groups: usize,
-    },
+    #[error("{0}. A guarantee needs groups that it never saw")]
+    TrainingGroups(GroupLeak),
     #[error("the model's rows come in groups, so these need the column {0:?} too")]
     NoGroups(String),
     #[error("row {row} has no date or number in {column:?}, so it has no place in time")]

@@ -4,6 +4,7 @@ use sha2::{Digest, Sha256};
 
 use crate::columns::Categories;
 use crate::draws::Draws;
+use crate::leak::GroupLeak;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Groups {
@@ -47,11 +48,15 @@ impl Groups {
         hashes
     }
 
-    /// How many of the groups are among the `sorted` hashes.
-    pub(crate) fn count_among(&self, sorted: &[u64]) -> usize {
-        let mut distinct = self.distinct();
-        distinct.retain(|hash| sorted.binary_search(hash).is_ok());
-        distinct.len()
+    /// The groups that are among the `sorted` hashes of those that shaped a model, if any are.
+    pub(crate) fn leak(&self, sorted: &[u64]) -> Option<GroupLeak> {
+        let mut seen = self.distinct();
+        seen.retain(|hash| sorted.binary_search(hash).is_ok());
+        (!seen.is_empty()).then(|| GroupLeak {
+            column: self.column.clone(),
+            groups: self.draws().count(),
+            seen: seen.len(),
+        })
     }
 
     /// A warning of any rows that have no group.

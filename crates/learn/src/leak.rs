@@ -46,3 +46,37 @@ impl fmt::Display for Leak {
         }
     }
 }
+
+impl Leak {
+    /// The sentence for one into the rows that chose a threshold.
+    pub(crate) fn of_threshold(&self) -> String {
+        let Self { rows, seen, .. } = self;
+        format!("{seen} of the {rows} rows equal rows that chose the model's threshold")
+    }
+}
+
+/// Groups that shaped a model, where there should be none. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroupLeak {
+    /// The column of the groups.
+    pub column: String,
+    /// The groups of the file.
+    pub groups: usize,
+    /// Those that shaped the model.
+    pub seen: usize,
+}
+
+impl fmt::Display for GroupLeak {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            column,
+            groups,
+            seen,
+        } = self;
+        write!(
+            out,
+            "the model was trained on, or tuned with, {seen} of these {groups} groups of {column:?}"
+        )
+    }
+}

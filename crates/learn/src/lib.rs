@@ -89,7 +89,7 @@ pub use fit::{
     Validation,
 };
 pub use genboost_boost::{Archive, Method, Score, Shape, Target, Task, Update};
-pub use leak::{Leak, LeakCheck};
+pub use leak::{GroupLeak, Leak, LeakCheck};
 pub use model::Model;
 pub use monitor::{Monitor, Status};
 /// The version of ndarray that this crate takes.

@@ -258,8 +258,7 @@ impl Model {
 
     /// The scores whose softmax is the probabilities, or the numbers in standard deviations.
     pub fn scores(&self, features: &Features) -> Result<Array2<f32>> {
-        let all = Vec::from_iter(0..features.rows());
-        self.scores_of(&Encoded::new(&self.encoder, features)?, &all)
+        self.scores_of_all(&Encoded::new(&self.encoder, features)?)
     }
 
     /// The network whose features [`Self::embed`] gives, and the round with which it predicts: the
@@ -325,10 +324,15 @@ impl Model {
         Ok(spreads)
     }
 
+    pub(crate) fn scores_of_all(&self, encoded: &Encoded) -> Result<Array2<f32>> {
+        self.scores_of(encoded, &Vec::from_iter(0..encoded.rows()))
+    }
+
     /// The numbers of all the rows.
     pub(crate) fn numbers_of(&self, encoded: &Encoded) -> Result<Array2<f64>> {
-        let scores = self.scores_of(encoded, &Vec::from_iter(0..encoded.rows()))?;
-        self.header.loss.numbers(scores.view())
+        self.header
+            .loss
+            .numbers(self.scores_of_all(encoded)?.view())
     }
 
     /// The one way from encoded rows, which ascend, to an answer.

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use genboost_learn::words::count;
 use serde::Serialize;
-
-use super::warning::count;
 
 /// Where a table's cells came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

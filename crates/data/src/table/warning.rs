@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use genboost_learn::words::list;
+use genboost_learn::words::{count, list};
 use serde::Serialize;
 
 use super::error::Place;
@@ -154,9 +154,4 @@ impl fmt::Display for Warning {
             ),
         }
     }
-}
-
-/// "1 row" or "2 rows".
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

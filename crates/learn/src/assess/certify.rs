@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use crate::dataset::Dataset;
 use crate::decide::Threshold;
-use crate::encode::UnknownCategories;
 use crate::error::{Error, Result};
 use crate::leak::LeakCheck;
 use crate::model::Model;
@@ -125,11 +124,8 @@ impl Model {
             data.target.labels()?;
         }
         let rows = self.labelled(data)?;
-        let unknown = UnknownCategories::of(&self.encoder, &data.features)?;
-        let mut warnings = Vec::from_iter(unknown.iter().map(ToString::to_string));
-        let mut overlap = self.overlap(&rows, data, true)?;
-        let leak_check = overlap.judge(terms.assume_independent, &mut warnings)?;
-        warnings.extend(self.doubts_of_design(data).chain(self.caveats()));
+        let (overlap, leak_check, warnings) =
+            self.admit(&rows, data, true, terms.assume_independent)?;
 
         let (errors, draws) = (self.errors_of(&rows, data)?, data.draws());
         let is_wrong = |error: &f64| f64::from(*error > terms.tolerance.unwrap_or(0.0));

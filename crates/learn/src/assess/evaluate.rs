@@ -56,9 +56,7 @@ impl Model {
         for fault in &overlap.faults {
             let effect = match fault {
                 Error::NoGroups(_) => " to get intervals",
-                Error::TrainingGroups { .. } => {
-                    ", so these figures flatter it, and get no intervals"
-                }
+                Error::TrainingGroups(_) => ", so these figures flatter it, and get no intervals",
                 _ => ", so these figures flatter it",
             };
             doubts.push(finding(fault) + effect);

@@ -5,7 +5,7 @@
 
 use super::matches::Matches;
 use crate::dataset::Dataset;
-use crate::encode::Encoded;
+use crate::encode::{Encoded, UnknownCategories};
 use crate::error::{Error, Result};
 use crate::leak::LeakCheck;
 use crate::model::Model;
@@ -22,7 +22,7 @@ pub(crate) struct Overlap {
 
 impl Model {
     /// Rows that chose the threshold count only for what `is_of_decisions`.
-    pub(crate) fn overlap(
+    pub(super) fn overlap(
         &self,
         rows: &Encoded,
         data: &Dataset,
@@ -33,13 +33,7 @@ impl Model {
             faults.push(Error::NoGroups(column.clone()));
         }
         let shared_groups = |earlier: &TrainingRows| {
-            let groups = data.groups.as_ref()?;
-            let seen = groups.count_among(&earlier.groups);
-            (seen > 0).then(|| Error::TrainingGroups {
-                column: groups.column.clone(),
-                seen,
-                groups: groups.draws().count(),
-            })
+            (data.groups.as_ref()?.leak(&earlier.groups)).map(Error::TrainingGroups)
         };
         let of_threshold = self
             .header
@@ -70,6 +64,23 @@ impl Model {
         })
     }
 
+    /// Checks rows that a guarantee is to rest on. Returns what they share with the model's, the
+    /// verdict, and all that should be said of them.
+    pub(crate) fn admit(
+        &self,
+        rows: &Encoded,
+        data: &Dataset,
+        is_of_decisions: bool,
+        is_vouched_for: bool,
+    ) -> Result<(Overlap, LeakCheck, Vec<String>)> {
+        let unknown = UnknownCategories::of(&self.encoder, &data.features)?;
+        let mut warnings = Vec::from_iter(unknown.iter().map(ToString::to_string));
+        let mut overlap = self.overlap(rows, data, is_of_decisions)?;
+        let check = overlap.judge(is_vouched_for, &mut warnings)?;
+        warnings.extend(self.doubts_of_design(data).chain(self.caveats()));
+        Ok((overlap, check, warnings))
+    }
+
     /// Why a guarantee may not carry over to the rows that the model will meet.
     pub fn caveats(&self) -> Vec<String> {
         let of_time = self.header.last_time.as_ref().map(|last| {
@@ -83,7 +94,7 @@ impl Model {
     }
 
     /// Warnings about the groups and the times of some rows.
-    pub(crate) fn doubts_of_design(&self, data: &Dataset) -> impl Iterator<Item = String> {
+    pub(super) fn doubts_of_design(&self, data: &Dataset) -> impl Iterator<Item = String> {
         let times = data.times.as_ref().zip(self.header.last_time.as_ref());
         let of_groups = data.groups.as_ref().and_then(|groups| groups.doubt());
         (of_groups.into_iter()).chain(times.and_then(|(times, last)| times.doubt(last)))
@@ -94,16 +105,12 @@ impl Overlap {
     /// An interval that counts groups needs them all to be known, and new.
     pub(super) fn allows_intervals(&self) -> bool {
         let is_of_groups =
-            |fault: &Error| matches!(fault, Error::NoGroups(_) | Error::TrainingGroups { .. });
+            |fault: &Error| matches!(fault, Error::NoGroups(_) | Error::TrainingGroups(_));
         !self.faults.iter().any(is_of_groups)
     }
 
     /// Fails on a fault, unless the caller vouches for the rows. Nobody can vouch for missing groups.
-    pub(crate) fn judge(
-        &mut self,
-        is_vouched_for: bool,
-        warnings: &mut Vec<String>,
-    ) -> Result<LeakCheck> {
+    fn judge(&mut self, is_vouched_for: bool, warnings: &mut Vec<String>) -> Result<LeakCheck> {
         let mut check = LeakCheck::Passed;
         if let Err(why) = &self.seen {
             warnings.push(format!("could not check for leaks, as {why}"));
@@ -122,6 +129,10 @@ impl Overlap {
 
 /// What a fault found, without the sentence on what a guarantee needs.
 pub(super) fn finding(fault: &Error) -> String {
-    let text = fault.to_string();
-    (text.rsplit_once(". A ").map_or(&*text, |parts| parts.0)).to_owned()
+    match fault {
+        Error::TrainingRows(leak) => leak.to_string(),
+        Error::ThresholdRows(leak) => leak.of_threshold(),
+        Error::TrainingGroups(leak) => leak.to_string(),
+        _ => fault.to_string(),
+    }
 }

@@ -186,7 +186,7 @@ impl Ranked {
     }
 
     /// Every different outcome, from flagging nothing to flagging all, at its highest threshold.
-    pub(crate) fn points(&self) -> impl DoubleEndedIterator<Item = OperatingPoint> + Clone {
+    pub(crate) fn points(&self) -> impl Iterator<Item = OperatingPoint> {
         self.cuts.iter().map(|&cut| self.point(cut, cut.least))
     }
 

@@ -121,7 +121,7 @@ impl Answerer<'_> {
         } = self;
         let rows = Encoded::new(&model.encoder, features)?;
         unknown.add_encoded(&rows, features)?;
-        let scores = model.scores_of(&rows, &Vec::from_iter(0..rows.rows()))?;
+        let scores = model.scores_of_all(&rows)?;
         let explained =
             (self.explainer.as_ref()).map(|explainer| explainer.explain(&rows, scores.view()));
         let mut answers = Answers {

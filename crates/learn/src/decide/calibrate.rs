@@ -11,7 +11,7 @@ use super::threshold::Decision;
 use crate::assess::{Terms, distance};
 use crate::conformal::{Quantiles, Risks};
 use crate::dataset::Dataset;
-use crate::encode::{Encoded, UnknownCategories};
+use crate::encode::Encoded;
 use crate::error::Result;
 use crate::model::Model;
 
@@ -73,11 +73,7 @@ impl Model {
             ..*terms
         };
         let rows = self.labelled(data)?;
-        let unknown = UnknownCategories::of(&self.encoder, &data.features)?;
-        let mut warnings = Vec::from_iter(unknown.iter().map(ToString::to_string));
-        let leak_check =
-            (self.overlap(&rows, data, false)?).judge(terms.assume_independent, &mut warnings)?;
-        warnings.extend(self.doubts_of_design(data).chain(self.caveats()));
+        let (_, leak_check, warnings) = self.admit(&rows, data, false, terms.assume_independent)?;
 
         let (scored, draws) = (self.conformal_scores(&rows, data, terms)?, data.draws());
         let groups = data.groups.as_ref().map(|_| draws.ids());
@@ -132,7 +128,7 @@ impl Model {
     }
 
     fn conformal_scores(&self, rows: &Encoded, data: &Dataset, terms: &Terms) -> Result<Scored> {
-        let scores = self.scores_of(rows, &Vec::from_iter(0..rows.rows()))?;
+        let scores = self.scores_of_all(rows)?;
         let Ok(labels) = data.target.labels() else {
             self.check_one_output("1 for intervals")?;
             let spreads = self.spreads_of(rows, scores.view())?;

@@ -67,11 +67,7 @@ impl Model {
     pub fn explain(&self, features: &Features, reasons: usize) -> Result<Vec<Explanation>> {
         let explainer = Explainer::new(self, reasons)?;
         let rows = Encoded::new(&self.encoder, features)?;
-        explainer.explain(
-            &rows,
-            self.scores_of(&rows, &Vec::from_iter(0..rows.rows()))?
-                .view(),
-        )
+        explainer.explain(&rows, self.scores_of_all(&rows)?.view())
     }
 }
 
@@ -108,8 +104,7 @@ impl<'m> Explainer<'m> {
         };
         let (columns, mixes) = (model.encoder.groups(), plan.mixes.len());
         let at_once = (VALUES_AT_ONCE / columns.len().max(scores.ncols())).max(1);
-        let of_background =
-            model.scores_of(&self.background, &Vec::from_iter(0..self.background.rows()))?;
+        let of_background = model.scores_of_all(&self.background)?;
         let mut explanations = Vec::new();
         for some in Vec::from_iter(0..rows.rows()).chunks((at_once / mixes).max(1)) {
             let mut pool = self.background.clone();
@@ -123,7 +118,7 @@ impl<'m> Explainer<'m> {
                     };
                     batch.iter().map(source).collect()
                 });
-                let scores = model.scores_of(&mixed, &Vec::from_iter(0..batch.len()))?;
+                let scores = model.scores_of_all(&mixed)?;
                 let scored = batch.iter().zip(scores.outer_iter());
                 mixed_scores.extend(
                     scored.map(|(place, own)| self.score(own, classes[some[place / mixes]])),

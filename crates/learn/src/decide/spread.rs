@@ -4,11 +4,10 @@
 //! They read the row and its prediction. They only shape the intervals: the coverage comes from
 //! calibration, however well they learn.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use genboost_boost::{Target, Task};
-use genboost_trees::{Bins, Grower, Threads};
+use genboost_trees::{Bins, Grower};
 use ndarray::{Array2, ArrayView2, Axis, Order, concatenate};
 
 use crate::encode::{Encoded, Statistics};
@@ -88,13 +87,9 @@ impl Spread {
             row_share: 0.7,
             patience: 1,
         };
-        let threads = Threads::new(1);
         let start = |fold: &Fold| ForestTrainer::new(None, inputs.ncols(), &bins, &target, fold, 0);
         let step = |trees: &mut ForestTrainer, fold: &Fold| {
-            let go_on = || ControlFlow::Continue(());
-            trees
-                .step(&settings, &bins, &target, fold, &threads, go_on)
-                .map(drop)
+            trees.add_round(&settings, &bins, &target, fold)
         };
 
         let folds = splitter.partition(rows, FOLDS, 0);

@@ -40,8 +40,7 @@ impl Model {
         assume_independent: bool,
     ) -> Result<()> {
         let (class, rows) = (self.class_for(rule)?, self.labelled(data)?);
-        let mut overlap = self.overlap(&rows, data, false)?;
-        overlap.judge(assume_independent, &mut Vec::new())?;
+        let (overlap, ..) = self.admit(&rows, data, false, assume_independent)?;
         let probabilities = self.probabilities_of(&rows, &Vec::from_iter(0..rows.rows()))?;
         let ranked = Ranked::new(
             &probabilities.column(class).to_vec(),

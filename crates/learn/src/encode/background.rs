@@ -44,17 +44,17 @@ impl Background {
         let places = shuffled(training.len(), 0).into_iter();
         let count = training.len().min(SAMPLE_ROWS) / rows * rows;
         let sample = Vec::from_iter(places.take(count).map(|place| training[place]));
-        let columns = (encoded.encoder().columns).chunk_by(|a, b| a.name == b.name);
         let mut cells = Vec::new();
-        for (own, (_, kind, keys)) in columns.zip(encoded.keys(&sample)) {
+        for ((places, _), (_, kind, keys)) in encoded.encoder().grouped().zip(encoded.keys(&sample))
+        {
             let donors =
                 Vec::from_iter(quantile_of_each_pile(&keys, rows).map(|place| sample[place]));
-            let first = cells.len();
+            let first = places.start;
             // The number of a code that is too rare to store must not be kept either.
             let is_public = |row| {
                 !matches!(kind, Kind::Text | Kind::Sparse) && encoded.cell(first, row).is_some()
             };
-            cells.extend((first..first + own.len()).map(|column| {
+            cells.extend(places.map(|column| {
                 Vec::from_iter(
                     donors
                         .iter()
@@ -93,7 +93,7 @@ impl Background {
             Numbers::from_iter(cells.into_iter().map(|cell| cell.unwrap_or(f64::NAN)))
         };
         let mut table = Columns::new(rows);
-        for own in encoder.columns.chunk_by(|a, b| a.name == b.name) {
+        for (_, own) in encoder.grouped() {
             let mut cells = Vec::from_iter(cells.by_ref().take(own.len()));
             let (first, Column { name, encoding }) = (cells.remove(0), &own[0]);
             let values = match encoding {

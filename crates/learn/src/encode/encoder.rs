@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use genboost_boost::{Shape, Task};
 use serde::{Deserialize, Serialize};
@@ -218,8 +218,18 @@ impl Encoder {
 
     /// Their names, with one name for all the sparse ones.
     pub fn groups(&self) -> Vec<&str> {
-        let groups = self.columns.chunk_by(|a, b| a.name == b.name);
-        groups.map(|columns| &*columns[0].name).collect()
+        self.grouped()
+            .map(|(_, columns)| &*columns[0].name)
+            .collect()
+    }
+
+    /// For each of those, its places among the columns, and those columns.
+    pub(super) fn grouped(&self) -> impl Iterator<Item = (Range<usize>, &[Column])> {
+        let mut end = 0;
+        (self.columns.chunk_by(|a, b| a.name == b.name)).map(move |columns| {
+            end += columns.len();
+            (end - columns.len()..end, columns)
+        })
     }
 
     /// One of a column's [keys](super::Encoded::keys), in words.
@@ -278,6 +288,11 @@ impl Encoder {
 
     pub(crate) fn has_statistics(&self) -> bool {
         self.levels_with_statistics().any(|levels| levels > 0) || self.bags().next().is_some()
+    }
+
+    /// The statistics for each level or bag, or 0 if no column has any.
+    pub(crate) fn statistics_in_use(&self) -> usize {
+        self.statistics * usize::from(self.has_statistics())
     }
 
     /// Fails unless `features` are a table, or images of its shape, as it reads.

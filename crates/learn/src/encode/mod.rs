@@ -4,6 +4,7 @@ mod background;
 mod bag;
 mod encoded;
 mod encoder;
+mod features;
 mod fingerprint;
 mod levels;
 mod mix;

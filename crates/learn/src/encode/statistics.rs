@@ -12,8 +12,9 @@ use genboost_boost::{Archive, Target};
 use ndarray::{Array1, Array2, Axis};
 use serde::{Deserialize, Serialize};
 
-use super::encoded::{Encoded, StatisticsByRow};
+use super::encoded::Encoded;
 use super::encoder::Encoder;
+use super::features::StatisticsByRow;
 use super::ridge::{Lesson, Ridge};
 use crate::error::Result;
 use crate::split::{self, Splitter};

@@ -66,15 +66,10 @@ impl Design {
                 .groups
                 .as_ref()
                 .ok_or_else(|| Error::NoGroups(column.clone()))?;
-            let (seen, draws) = (groups.count_among(&self.group_hashes), groups.draws());
-            if seen > 0 {
-                let (column, groups) = (column.clone(), draws.count());
-                return Err(Error::TrainingGroups {
-                    column,
-                    seen,
-                    groups,
-                });
+            if let Some(leak) = groups.leak(&self.group_hashes) {
+                return Err(Error::TrainingGroups(leak));
             }
+            let draws = groups.draws();
             let later = draws.ids().iter().map(|id| own.count() + id);
             self.all_groups = Some(Draws::of_keys(own.ids().iter().copied().chain(later)));
             self.group_hashes.extend(groups.distinct());

@@ -85,6 +85,19 @@ impl ForestTrainer {
         Ok(ControlFlow::Continue(()))
     }
 
+    /// Adds a round on this thread, which nothing interrupts.
+    pub(crate) fn add_round(
+        &mut self,
+        settings: &ForestSettings,
+        bins: &Bins,
+        target: &Target,
+        fold: &Fold,
+    ) -> Result<()> {
+        let go_on = || ControlFlow::Continue(());
+        self.step(settings, bins, target, fold, &Threads::new(1), go_on)
+            .map(drop)
+    }
+
     fn add_tree(
         &mut self,
         settings: &ForestSettings,

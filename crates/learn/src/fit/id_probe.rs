@@ -3,10 +3,8 @@
 //! In each fold, quick trees are kept from some whole groups and from some rows of the other groups.
 //! Every row is so scored twice, as a new row and as one of a new group, and the two are paired.
 
-use std::ops::ControlFlow;
-
 use genboost_boost::{Target, best_class};
-use genboost_trees::{Grower, Threads};
+use genboost_trees::Grower;
 use ndarray::{Array2, ArrayView2, Axis};
 use rayon::prelude::*;
 
@@ -18,7 +16,7 @@ use crate::encode::{CrossFit, Encoded};
 use crate::error::Result;
 use crate::forest::ForestSettings;
 use crate::loss::{self, Loss};
-use crate::recipe::Form;
+use crate::recipe::{Form, MAX_TREE_OUTPUTS};
 use crate::repeated_id::{ProbeScore, RepeatedId};
 use crate::split::{Fold, Splitter, shuffled};
 
@@ -26,7 +24,6 @@ use crate::split::{Fold, Splitter, shuffled};
 const SAMPLE_ROWS: [usize; 2] = [600, 3000];
 const MOST_GROUP_ROWS: usize = 30;
 const SAMPLE_VALUES: usize = 300_000;
-const MOST_OUTPUTS: usize = 128;
 const FOLDS: usize = 5;
 const MOST_ROUNDS: usize = 4;
 const BINS: usize = 64;
@@ -46,7 +43,7 @@ pub(super) struct Probe<'a> {
 impl Probe<'_> {
     /// The first of the `suspects` whose groups score clearly worse.
     pub(super) fn find(&self, suspects: Vec<Suspect>) -> Result<Option<RepeatedId>> {
-        if self.encoded.encoder().width() == 0 || self.target.task().outputs() > MOST_OUTPUTS {
+        if self.encoded.encoder().width() == 0 || self.target.task().outputs() > MAX_TREE_OUTPUTS {
             return Ok(None);
         }
         (suspects
@@ -150,11 +147,7 @@ fn cross_scores(encoded: &Encoded, target: &Target, groups: &Draws) -> Result<[A
     };
     let (encoder, all) = (encoded.encoder(), Vec::from_iter(0..encoded.rows()));
     let scaler = Form::Unclipped.fit(encoded, &all)?;
-    let codes = loss::codes(
-        target,
-        all.len(),
-        encoder.statistics * usize::from(encoder.has_statistics()),
-    );
+    let codes = loss::codes(target, all.len(), encoder.statistics_in_use());
     let group_fold = |row: usize| groups.ids()[row] % FOLDS;
     let row_fold = |row: usize| (group_fold(row) + 1 + row % (FOLDS - 1)) % FOLDS;
     let of_fold = |number: usize| -> Result<_> {
@@ -174,8 +167,7 @@ fn cross_scores(encoded: &Encoded, target: &Target, groups: &Draws) -> Result<[A
         let mut trees = ForestTrainer::new(None, scaler.width(), &bins, target, &fold, 0)?;
         for _ in 0..MOST_ROUNDS {
             if !trees.forest.has_converged(settings.patience) {
-                let go_on = || ControlFlow::Continue(());
-                let _ = trees.step(&settings, &bins, target, &fold, &Threads::new(1), go_on)?;
+                trees.add_round(&settings, &bins, target, &fold)?;
             }
         }
         Ok([fold.held_out, strangers].map(|rows| (trees.scores(&rows), rows)))

@@ -4,10 +4,8 @@
 //! Columns are admitted in passes. Each tests all against what a few trees on the admitted ones leave
 //! unexplained, so a weak column shows once the strong ones are accounted for.
 
-use std::ops::ControlFlow;
-
 use genboost_boost::Target;
-use genboost_trees::{Bins, Grower, Threads};
+use genboost_trees::{Bins, Grower};
 
 use super::forest_trainer::ForestTrainer;
 use crate::encode::Encoded;
@@ -80,17 +78,8 @@ pub(super) fn screen(
             return Ok(None);
         }
         if pass < PASSES && dropped < features {
-            let (admitted, go_on) = (bins.keeping(|feature| kept[feature]), || {
-                ControlFlow::Continue(())
-            });
-            let _ = probe.step(
-                &settings,
-                &admitted,
-                target,
-                &sample,
-                &Threads::new(1),
-                go_on,
-            )?;
+            let admitted = bins.keeping(|feature| kept[feature]);
+            probe.add_round(&settings, &admitted, target, &sample)?;
         }
     }
     Ok(kept.contains(&true).then_some(kept))

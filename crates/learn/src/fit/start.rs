@@ -166,9 +166,7 @@ impl Estimator {
                 held_out: Vec::new(),
             });
         }
-        let count =
-            checkpoint.encoder.statistics * usize::from(checkpoint.encoder.has_statistics());
-        let answers = loss::codes(&target, size.rows, count);
+        let answers = loss::codes(&target, size.rows, checkpoint.encoder.statistics_in_use());
         let cross_fit = |(number, fold): (u64, &Fold)| {
             CrossFit::new(
                 &encoded,

@@ -4,7 +4,7 @@
 //! values that the columns do predict must stay, so trees first learn where those occur.
 
 use genboost_boost::Target;
-use genboost_trees::{Grower, Threads};
+use genboost_trees::Grower;
 use ndarray::{Array2, ArrayViewMut1, Axis};
 
 use crate::encode::{CrossFit, Encoded};
@@ -95,7 +95,7 @@ fn cross_predicted(
         patience: ROUNDS,
     };
     let rows = Vec::from_iter(0..training);
-    let (scaler, threads) = (Form::Unclipped.fit(encoded, &rows)?, Threads::new(1));
+    let scaler = Form::Unclipped.fit(encoded, &rows)?;
     let answers =
         loss::codes(target, training, 1).select(Axis(1), &vec![0; encoded.encoder().statistics]);
     for fold in splitter.partition(training, FOLDS, 0) {
@@ -103,8 +103,7 @@ fn cross_predicted(
         let bins = encoded.bins(&scaler, &statistics, &fold.train, BINS)?;
         let mut trees = ForestTrainer::new(None, scaler.width(), &bins, target, &fold, 0)?;
         for _ in 0..ROUNDS {
-            let go_on = || std::ops::ControlFlow::Continue(());
-            let _ = trees.step(&settings, &bins, target, &fold, &threads, go_on)?;
+            trees.add_round(&settings, &bins, target, &fold)?;
         }
         let unseen = Vec::from_iter(fold.held_out.into_iter().chain(training..target.rows()));
         for (&row, answer) in unseen.iter().zip(trees.scores(&unseen)) {

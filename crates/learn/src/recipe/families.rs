@@ -26,7 +26,7 @@ const FORWARD_SHARE: f64 = 0.1;
 const REFIT_SECONDS: [f64; 3] = [0.5, 120.0, 1200.0];
 
 /// A leaf has a value for every output, so with more than this there are no trees.
-const MAX_TREE_OUTPUTS: usize = 128;
+pub(crate) const MAX_TREE_OUTPUTS: usize = 128;
 
 /// The number of folds that the recipe wants, and the share of the rows that each holds out.
 pub(crate) fn validation_folds(size: &Size, options: &Options) -> (usize, f64) {

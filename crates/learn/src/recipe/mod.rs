@@ -10,7 +10,8 @@ mod options;
 mod size;
 
 pub(crate) use families::{
-    PAPER_SHARE, forward_folds, has_forests, is_blend, network_families, validation_folds,
+    MAX_TREE_OUTPUTS, PAPER_SHARE, forward_folds, has_forests, is_blend, network_families,
+    validation_folds,
 };
 pub(crate) use family::{Family, Form, Learner};
 pub(crate) use forests::{forest_families, tree_bins};

@@ -121,7 +121,7 @@ pub fn with_flags(error: impl Into<Error>) -> anyhow::Error {
         Error::Learn(TrainingRows(_) | ThresholdRows(_)) => {
             "if you know that these were drawn apart, give --assume-independent"
         }
-        Error::Learn(TrainingGroups { .. }) => {
+        Error::Learn(TrainingGroups(_)) => {
             "if these are other groups under the same ids, give --assume-independent"
         }
         Error::Learn(NoPositive) => "give --positive",
