@@ -1,7 +1,8 @@
 //! The container of model files: named arrays and JSON entries in one safetensors file.
 //!
 //! The header's one metadata key, `genboost`, holds `{"format": 2, "entries": {…}}`. The tensor
-//! `checksum` is the SHA-256 of every other byte of the file.
+//! `checksum` is the SHA-256 of every other byte of the file. safetensors limits the header to
+//! 100 MB, so a large entry is kept in a tensor of bytes instead, named `ENTRY.json`.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
@@ -27,6 +28,8 @@ const CHECKSUM: &str = "checksum";
 const CHECKSUM_BYTES: usize = 32;
 /// A safetensors file starts with the length of its header, as a little-endian u64.
 const LENGTH_BYTES: usize = 8;
+/// The most bytes of an entry that stands in the header.
+const LARGEST_IN_HEADER: usize = 1 << 18;
 
 /// The contents of a model file. The same contents always give the same bytes.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,6 +81,10 @@ pub(crate) fn damaged(cause: impl Display) -> Error {
     Error::Damaged(cause.to_string())
 }
 
+fn tensor_of_entry(name: &str) -> String {
+    format!("{name}.json")
+}
+
 fn unsavable(cause: impl Display) -> Error {
     Error::Unsavable(cause.to_string())
 }
@@ -101,24 +108,39 @@ impl Archive {
         self.format
     }
 
-    /// Stores a small value as JSON. Its floats must be finite.
+    /// Stores a value of any size as JSON. Its floats must be finite.
     pub fn put(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
         let mut value = serde_json::to_value(value).map_err(unsavable)?;
         value.sort_all_objects();
-        self.entries.insert(name.to_owned(), value);
+        let json = serde_json::to_vec(&value).map_err(unsavable)?;
+        if json.len() > LARGEST_IN_HEADER {
+            self.entries.remove(name);
+            self.put_tensor(&tensor_of_entry(name), Dtype::U8, &[json.len()], json);
+        } else {
+            self.tensors.remove(&tensor_of_entry(name));
+            self.entries.insert(name.to_owned(), value);
+        }
         Ok(())
     }
 
     /// A value that was [`put`](Self::put).
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        let value = self.entries.get(name);
-        let value = value.ok_or_else(|| damaged(format_args!("it has no entry `{name}`")))?;
-        T::deserialize(value).map_err(|error| damaged(format_args!("`{name}`: {error}")))
+        let value = match (
+            self.entries.get(name),
+            self.tensors.get(&tensor_of_entry(name)),
+        ) {
+            (Some(value), _) => T::deserialize(value),
+            (None, Some(json)) => serde_json::from_slice(json.bytes()),
+            (None, None) => return Err(damaged(format_args!("it has no entry `{name}`"))),
+        };
+        value.map_err(|error| damaged(format_args!("`{name}`: {error}")))
     }
 
     /// Whether there is a value or an array of this name.
     pub fn contains(&self, name: &str) -> bool {
-        self.entries.contains_key(name) || self.tensors.contains_key(name)
+        self.entries.contains_key(name)
+            || self.tensors.contains_key(name)
+            || self.tensors.contains_key(&tensor_of_entry(name))
     }
 
     /// Stores an array of floats as a tensor.

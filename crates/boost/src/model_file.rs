@@ -19,9 +19,6 @@ use crate::settings::Settings;
 use crate::shape::Shape;
 use crate::target::Task;
 
-/// The name of the model in a file that holds nothing else.
-const SOLE_MODEL: &str = "model";
-
 #[derive(Serialize, Deserialize)]
 struct Layout {
     input: Shape,
@@ -69,16 +66,19 @@ enum BlockLayout {
 }
 
 impl Model {
+    /// The name of its entry in a file that holds just this model.
+    pub const ENTRY: &str = "model";
+
     /// Writes a file that holds just this model, atomically.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut archive = Archive::default();
-        self.store(&mut archive, SOLE_MODEL)?;
+        self.store(&mut archive, Self::ENTRY)?;
         archive.save(path)
     }
 
     /// Reads a file that [`Self::save`] wrote. Blocks of your own then need [`Self::with_block`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::restore(&Archive::load(path)?, SOLE_MODEL)
+        Self::restore(&Archive::load(path)?, Self::ENTRY)
     }
 
     /// Adds every round to `archive`, as the entry `name` and tensors whose names start with it.

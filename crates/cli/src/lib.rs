@@ -23,6 +23,8 @@
 //! [`Compute`] chooses between the engines.
 
 pub mod chart;
+#[doc(hidden)]
+pub mod command;
 pub mod report;
 
 mod checkpoint;
@@ -34,6 +36,7 @@ mod gpu_driver;
 mod image_sample;
 mod model;
 mod model_file;
+mod onnx;
 mod reading;
 mod upgrade;
 

@@ -24,6 +24,7 @@ pub struct Model {
     pub(crate) fitted: learn::Model,
     pub(crate) past: Option<Past>,
     pub(crate) format: u64,
+    pub(crate) annotation: Option<String>,
 }
 
 /// The answers for some rows, in their order.
@@ -96,6 +97,16 @@ impl Model {
         &self.fitted
     }
 
+    /// What the program that fitted it has kept with it, such as the type that its labels had there.
+    pub fn annotation(&self) -> Option<&str> {
+        self.annotation.as_deref()
+    }
+
+    /// Keeps `text` with the model, and in its file. It has no part in any answer.
+    pub fn annotate(&mut self, text: impl Into<String>) {
+        self.annotation = Some(text.into());
+    }
+
     /// As [`Data::read`], but the model's own columns settle what a file leaves open, such as
     /// whether it has a header.
     pub fn read(&self, path: impl AsRef<Path>, options: &ReadOptions) -> Result<Data> {
@@ -138,6 +149,19 @@ impl Model {
 
     /// The same, with the guarantees and the reasons that `questions` ask for.
     pub fn answer(&self, data: &Data, questions: &Questions) -> Result<Predictions<'_>> {
+        let (answers, warnings) = self.answer_by_index(data, questions)?;
+        Ok(Predictions {
+            warnings,
+            ..self.named(answers)
+        })
+    }
+
+    /// The same, with each class as its place among [`Model::classes`], and the warnings apart.
+    pub fn answer_by_index(
+        &self,
+        data: &Data,
+        questions: &Questions,
+    ) -> Result<(Answers, Vec<String>)> {
         let answerer = self.fitted.answerer(questions)?;
         let (features, warnings) = self.reading.features(data)?;
         let mut unknown = UnknownCategories::default();
@@ -146,10 +170,7 @@ impl Model {
             self.spell_reasons(table, &mut answers.explanations)?;
         }
         let warnings = in_words(&warnings).chain(unknown.any().map(|unknown| unknown.to_string()));
-        Ok(Predictions {
-            warnings: warnings.chain(answerer.warnings()).collect(),
-            ..self.named(answers)
-        })
+        Ok((answers, warnings.chain(answerer.warnings()).collect()))
     }
 
     /// Answers for rows that are already typed, such as a chunk of [`Schema::stream`].
@@ -202,6 +223,11 @@ impl Model {
     /// or else after the one with which it predicts.
     pub fn embed(&self, data: &Data, round: Option<usize>) -> Result<Array2<f32>> {
         Ok(self.fitted.embed(&self.reading.features(data)?.0, round)?)
+    }
+
+    /// Each row's scores: those whose softmax is its probabilities, or its number in standard deviations.
+    pub fn scores(&self, data: &Data) -> Result<Array2<f32>> {
+        Ok(self.fitted.scores(&self.reading.features(data)?.0)?)
     }
 
     /// Scores a model of classes on the rows that have a label.

@@ -10,6 +10,7 @@ use crate::reading::Reading;
 use crate::upgrade::{self, Past};
 
 const READING: &str = "reading";
+const ANNOTATION: &str = "annotation";
 
 impl Model {
     /// The version of the files that this release writes.
@@ -24,15 +25,37 @@ impl Model {
     /// Writes one safetensors file, and then the [file of rows](Model::rows_path) if the model has
     /// them. Whatever happens, each holds its old contents or the new.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        Ok(self.fitted.save_with(self.own_entries()?, path)?)
+    }
+
+    /// The bytes of that first file, which say nothing of single rows.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut archive = self.own_entries()?;
+        self.fitted.store(&mut archive)?;
+        Ok(archive.to_bytes()?)
+    }
+
+    fn own_entries(&self) -> Result<Archive> {
         let mut archive = Archive::default();
         archive.put(READING, &self.reading)?;
+        if let Some(text) = &self.annotation {
+            archive.put(ANNOTATION, text)?;
+        }
         Past::store(self.past.as_ref(), &mut archive)?;
-        Ok(self.fitted.save_with(archive, path)?)
+        Ok(archive)
     }
 
     /// Reads a model. A file that is cut, altered or from a newer release is refused.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let archive = Archive::load(&path)?;
+        Self::restore(Archive::load(&path)?, Some(path.as_ref()))
+    }
+
+    /// The same from a file's bytes. Without its file of rows, the model cannot check for leaks.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::restore(Archive::from_bytes(bytes)?, None)
+    }
+
+    fn restore(archive: Archive, path: Option<&Path>) -> Result<Self> {
         if archive.format() < Self::FORMAT {
             return upgrade::model(archive)?.checked();
         }
@@ -41,9 +64,16 @@ impl Model {
         }
         let model = Self {
             reading: archive.get(READING)?,
-            fitted: learn::Model::restore(&archive, path)?,
+            fitted: match path {
+                Some(path) => learn::Model::restore(&archive, path)?,
+                None => learn::Model::restore_alone(&archive)?,
+            },
             past: Past::restore(&archive)?,
             format: archive.format(),
+            annotation: (archive
+                .contains(ANNOTATION)
+                .then(|| archive.get(ANNOTATION)))
+            .transpose()?,
         };
         model.checked()
     }

@@ -1,7 +1,7 @@
 //! What can go wrong between columns and an answer.
 
 use crate::leak::{GroupLeak, Leak};
-use crate::words::short_percent;
+use crate::words::{list, short_percent};
 
 /// The result of anything fallible in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -76,6 +76,13 @@ pub enum Error {
         "the model's scores are not finite numbers: a feature is far larger than any in training"
     )]
     NotFinite,
+    #[error(
+        "ONNX's standard operators cannot encode free text, which the model reads in {}; fit one without it, as with --ignore",
+        list(.0)
+    )]
+    TextInOnnx(Vec<String>),
+    #[error("the model cannot be written as ONNX, as {0}")]
+    NoOnnx(&'static str),
     #[error("this needs numbers, but the target is classes")]
     NotNumbers,
     #[error("cannot keep the images in a temporary file, whose folder TMPDIR names: {0}")]

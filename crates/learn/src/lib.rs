@@ -57,6 +57,7 @@ mod model;
 mod model_file;
 mod monitor;
 mod numbers;
+mod onnx;
 mod pixels;
 mod recipe;
 mod repeated_id;
@@ -94,6 +95,7 @@ pub use model::Model;
 pub use monitor::{Monitor, Status};
 /// The version of ndarray that this crate takes.
 pub use ndarray;
+pub use onnx::OnnxCells;
 pub use pixels::Pixels;
 pub use recipe::{Effort, Options, Recipe};
 pub use repeated_id::{ProbeScore, RepeatedId};

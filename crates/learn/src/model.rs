@@ -388,7 +388,7 @@ impl Model {
                 let weight = part.header.weight / part.members.len() as f32;
                 for (&(number, _), scorer) in part.members.iter().zip(&*part.scorers) {
                     // Members of one form read the same inputs, but for their folds' statistics.
-                    let own = number.min(self.statistics.len().saturating_sub(1));
+                    let own = self.fold_of(number);
                     if let Some(scaler) = self.scaler(part).filter(|_| own != fold) {
                         encoded.change_statistics(scaler, &self.statistics[own], rows, &mut inputs);
                         fold = own;
@@ -404,7 +404,12 @@ impl Model {
         Ok(())
     }
 
-    fn scaler(&self, part: &Part) -> Option<&Scaler> {
+    /// The place of the statistics that a member of this `number` reads.
+    pub(crate) fn fold_of(&self, number: usize) -> usize {
+        number.min(self.statistics.len().saturating_sub(1))
+    }
+
+    pub(crate) fn scaler(&self, part: &Part) -> Option<&Scaler> {
         self.scalers.get(&part.header.form?)
     }
 

@@ -105,6 +105,15 @@ impl Model {
 
     /// Reads the model that [`Self::store`] added. Its file of rows is looked for beside `path`.
     pub fn restore(archive: &Archive, path: impl AsRef<Path>) -> Result<Self> {
+        Self::restore_with(archive, Some(Self::rows_path(path)))
+    }
+
+    /// The same for an archive that came from no file. Such a model cannot check for leaks.
+    pub fn restore_alone(archive: &Archive) -> Result<Self> {
+        Self::restore_with(archive, None)
+    }
+
+    fn restore_with(archive: &Archive, rows_path: Option<PathBuf>) -> Result<Self> {
         if !Self::is_in(archive) {
             return Err(Error::NotAModel);
         }
@@ -138,7 +147,7 @@ impl Model {
             parts: parts.into_iter().map(part).collect::<Result<_>>()?,
             spread: spread.transpose()?.map(Spread::new),
             trained_on: TrainedOn::InFile {
-                path: Self::rows_path(path),
+                path: rows_path,
                 digest: rows,
             },
             evaluator: None,

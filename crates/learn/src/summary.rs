@@ -1,5 +1,7 @@
 //! What a model holds, and how its fit went.
 
+use std::fmt;
+
 use genboost_boost::Score;
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +10,7 @@ use crate::decide::{CalibrationSummary, Threshold};
 use crate::recipe::Options;
 use crate::repeated_id::RepeatedId;
 use crate::times::LastTime;
+use crate::words::scores;
 
 /// What a model holds, and how it was made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,4 +92,12 @@ pub struct RoundScore {
     pub train: Score,
     /// The same on the held-out rows, if there are any.
     pub validation: Option<Score>,
+}
+
+impl fmt::Display for RoundScore {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = if self.refit { " on all rows" } else { "" };
+        let (family, scores) = (&self.family, scores(self.train, self.validation));
+        write!(out, "{family}{rows}, round {}: {scores}", self.round)
+    }
 }

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 
-/// Fewer cells than this are not worth waking a thread for.
-const LEAST_CELLS: usize = 4096;
+/// Fewer cells than this are not worth waking a thread for, and [`map_columns`] then uses no pool.
+pub const LEAST_CELLS: usize = 4096;
 /// A thread works on copies of its column. Of columns this long, only one in a few is worked on at
 /// a time, so that all the copies stay smaller than the table.
 const LONG_ROWS: usize = 1 << 20;
@@ -32,6 +32,12 @@ pub fn map_columns<C: Send, T: Send>(
         true => LONG_COLUMNS_PER_THREAD,
         false => LEAST_CELLS.div_ceil(rows.max(1)),
     };
-    let columns = Vec::from_iter(columns).into_par_iter();
-    columns.with_min_len(together).map(work).collect()
+    let columns = Vec::from_iter(columns);
+    // Merely asking rayon would start its global pool, which does not survive a fork.
+    if columns.len() < 2 * together {
+        return columns.into_iter().map(work).collect();
+    }
+    (columns.into_par_iter().with_min_len(together))
+        .map(work)
+        .collect()
 }

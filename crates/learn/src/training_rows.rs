@@ -52,7 +52,8 @@ pub(crate) enum TrainedOn {
     Held(Arc<TrainingRows>),
     /// They are read only when they are needed, and must then have this digest.
     InFile {
-        path: PathBuf,
+        /// A model that was read from bytes has none.
+        path: Option<PathBuf>,
         digest: String,
     },
 }
@@ -154,6 +155,7 @@ impl TrainedOn {
             Self::Held(rows) => return Ok(rows.clone()),
             Self::InFile { path, digest } => (path, digest),
         };
+        let path = (path.as_ref()).ok_or("this copy of the model came without its rows' hashes")?;
         let name = path.file_name().unwrap_or_default().display();
         match TrainingRows::load(path) {
             Ok(rows) if rows.digest() == *digest => Ok(rows.into()),

@@ -1,5 +1,7 @@
 //! Users' text and numbers in messages.
 
+use genboost_boost::Score;
+
 /// The first few of `items`, quoted.
 pub fn list(items: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 12;
@@ -57,4 +59,14 @@ pub fn rounded(value: f64, digits: usize) -> f64 {
         .ok()
         .filter(|rounded: &f64| rounded.is_finite()))
     .unwrap_or(value)
+}
+
+/// A round's scores on the training rows, and on any held-out ones.
+pub fn scores(train: Score, validation: Option<Score>) -> String {
+    let show = |score: Score| match score.accuracy.is_nan() {
+        true => format!("loss {}", number(score.loss)),
+        false => format!("{}, loss {:.4}", percent(score.accuracy), score.loss),
+    };
+    let held_out = validation.map(|score| format!("; validation {}", show(score)));
+    format!("training {}{}", show(train), held_out.unwrap_or_default())
 }

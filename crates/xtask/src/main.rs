@@ -19,7 +19,8 @@ Usage: cargo xtask COMMAND
 
 Commands, each of which first sets up what is missing:
   reproduce [ARGS]       Train the paper's methods and print its tables (see `reproduce --help`)
-  test [ARGS]            Run `cargo test --workspace ARGS`; without ARGS, then XGBoost's tests
+  test [ARGS]            Run `cargo test --workspace ARGS`; without ARGS, then XGBoost's and pytest
+  pytest [ARGS]          Build the Python wheel, and run its tests in target/python
   bench [NAME] [ARGS]    Time genboost beside its peers (see docs/performance.md)
   install --root DIR     Put release builds of the programs in DIR/bin
   python SCRIPT [ARGS]   Run a Python script that imports torch, numpy or xgboost
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
     let outcome = match (command.to_str(), args) {
         (Some("reproduce"), _) => commands::reproduce::run(args),
         (Some("test"), _) => commands::test::run(args),
+        (Some("pytest"), _) => commands::pytest::run(args),
         (Some("bench"), _) => commands::bench::run(args),
         (Some("help" | "--help" | "-h"), _) => return help(),
         (_, [flag]) if flag == "--help" || flag == "-h" => return help(),

@@ -5,6 +5,7 @@
 //! does: over the whole workspace, dev-dependencies included.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
@@ -80,7 +81,12 @@ impl Workspace {
 
     /// Cargo, in the user's folder, as relative paths in the environment start from there.
     pub fn cargo(&self) -> Command {
-        let mut cargo = Command::new(variable("CARGO").unwrap_or_else(|| "cargo".into()));
+        self.building(variable("CARGO").unwrap_or_else(|| "cargo".into()))
+    }
+
+    /// Cargo, or a `program` that runs it, in the environment that the workspace builds in.
+    pub fn building(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut cargo = Command::new(program);
         for (name, _) in env::vars_os() {
             let text = name.to_string_lossy();
             if PACKAGE_VARIABLES
@@ -112,13 +118,21 @@ impl Workspace {
 
     /// As [`Self::build`], in the release profile, which optimises every dependency.
     pub fn build_release(&self, Program { name, features }: Program) -> Result<PathBuf> {
-        let this = env::current_exe()?;
-        let target = this.ancestors().nth(2).context("no target folder")?;
         run(self
             .cargo()
             .args(["build", "--workspace", "--bin", name, "--release", features]))?;
-        Ok(target.join("release").join(name))
+        Ok(target_folder()?.join("release").join(name))
     }
+}
+
+/// Wherever it is, this program was built in it.
+pub fn target_folder() -> Result<PathBuf> {
+    let this = env::current_exe()?;
+    Ok(this
+        .ancestors()
+        .nth(2)
+        .context("no target folder")?
+        .to_owned())
 }
 
 pub fn checkout() -> Result<PathBuf> {

@@ -86,3 +86,17 @@ fn a_layout_that_contradicts_its_tensors_is_refused() {
         assert_fails(Model::restore(&archive, "conv"), "does not fit");
     }
 }
+
+#[test]
+fn entries_past_the_limit_of_a_safetensors_header_are_stored_and_replaced() {
+    let (mut archive, table) = (Archive::default(), "level ".repeat(6_000_000));
+    for name in ["a", "b", "c", "d"] {
+        archive.put(name, &table).unwrap();
+    }
+    archive.put("d", &"small").unwrap();
+    let bytes = archive.to_bytes().unwrap();
+    assert!((100_000_000..110_000_000).contains(&bytes.len()));
+    let read = Archive::from_bytes(&bytes).unwrap();
+    assert!(read.contains("a") && read.get::<String>("c").unwrap() == table);
+    assert_eq!(read.get::<String>("d").unwrap(), "small");
+}

@@ -196,6 +196,7 @@ impl Fit<'_> {
             fitted,
             past,
             format: Model::FORMAT,
+            annotation: None,
         };
         if let Some(training) = training {
             model.forget_rare_levels(Some(&training))?;

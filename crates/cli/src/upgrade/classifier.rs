@@ -102,6 +102,7 @@ pub(crate) fn model(mut archive: Archive) -> Result<Model> {
     let fitted = assemble(&mut archive, header, &encoder, reading.classes(), parts)?;
     Ok(Model {
         reading,
+        annotation: None,
         fitted: hashes
             .into_iter()
             .fold(fitted, learn::Model::with_training_rows),

@@ -126,6 +126,7 @@ impl SoFar<'_> {
             fitted: fitted.with_training_rows(hashes),
             past: Some(past.clone()),
             format: Model::FORMAT,
+            annotation: None,
         })
     }
 

@@ -125,6 +125,10 @@ impl Column {
         self.has_runs |= other.has_runs;
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.bytes.shrink_to_fit();
+    }
+
     pub fn is_blank(&self) -> bool {
         self.bytes.iter().all(|&byte| byte == 0)
     }

@@ -1,6 +1,6 @@
 //! Dates and times, as days since 1970.
 
-use chrono::{Month, NaiveDate, NaiveTime, Timelike};
+use chrono::{FixedOffset, Month, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Date {
@@ -15,6 +15,15 @@ pub(super) enum Date {
         day_first: f64,
         month_first: f64,
     },
+}
+
+/// The spelling that [`parse`] reads back.
+pub(super) fn spell(clock: NaiveDateTime, offset: Option<FixedOffset>) -> String {
+    match offset {
+        // Early zones are odd seconds from UTC, which no file would show.
+        Some(offset) => format!("{clock}{:.6}", offset.to_string()),
+        None => clock.to_string(),
+    }
 }
 
 /// A time is that of the wall clock, whatever offset follows it.

@@ -21,6 +21,7 @@
 //! # Ok::<(), genboost_data::table::Error>(())
 //! ```
 
+mod builder;
 mod cells;
 mod contents;
 mod date;
@@ -39,6 +40,7 @@ mod room;
 mod schema;
 mod warning;
 
+pub use builder::TableBuilder;
 pub use contents::Table;
 pub use description::{Description, Format};
 pub use error::{Error, Place, Result};

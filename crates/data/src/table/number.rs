@@ -179,14 +179,14 @@ pub(super) fn code(word: &str, value: f64) -> Option<String> {
     })
 }
 
-/// Whether `word` stands for a missing value in a column of any type.
+/// The words that stand for a missing value in a column of any type.
+pub(super) const MISSING: [&str; 8] = ["", "?", "NA", "\\N", "<NA>", "NaT", "NaN", "nan"];
+pub(super) const MISSING_IN_ANY_CASE: [&str; 3] = ["n/a", "#n/a", "null"];
+
+/// Whether `word` is one of those.
 pub(super) fn is_missing(word: &str) -> bool {
-    matches!(
-        word,
-        "" | "?" | "NA" | "\\N" | "<NA>" | "NaT" | "NaN" | "nan"
-    ) || ["n/a", "#n/a", "null"]
-        .iter()
-        .any(|marker| word.eq_ignore_ascii_case(marker))
+    MISSING.contains(&word)
+        || (MISSING_IN_ANY_CASE.iter()).any(|marker| word.eq_ignore_ascii_case(marker))
 }
 
 /// Whether `word` stands for a missing number or date. Among words it may be a category.

@@ -19,7 +19,7 @@ use crate::times::spell_date;
 use crate::words::rounded;
 
 /// The year, the week and the day, in days.
-pub(super) const PERIODS: [f64; 3] = [365.2425, 7.0, 1.0];
+pub(crate) const PERIODS: [f64; 3] = [365.2425, 7.0, 1.0];
 /// The statistics of the target that a level or a bag has, if the target has as many dimensions.
 /// Within this range they are limited by the features, and by the stored values, that they make.
 const STATISTICS: RangeInclusive<usize> = 8..=64;
@@ -35,21 +35,21 @@ const VALUES_AT_ONCE: usize = 1 << 21;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Encoder {
     /// A column of codes may stand twice in a row: with its levels, then with its number.
-    pub(super) columns: Vec<Column>,
+    pub(crate) columns: Vec<Column>,
     /// The statistics of the target for each level that has any, and for each bag.
     pub(crate) statistics: usize,
     image: Option<Shape>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Column {
-    pub(super) name: String,
-    pub(super) encoding: Encoding,
+pub(crate) struct Column {
+    pub(crate) name: String,
+    pub(crate) encoding: Encoding,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Encoding {
+pub(crate) enum Encoding {
     /// The value, then any flag, then a sine and a cosine for each cycle.
     Number {
         /// What stands for a missing value.
@@ -107,7 +107,7 @@ impl fmt::Display for Kind {
 }
 
 impl Column {
-    pub(super) fn kind(&self) -> Kind {
+    pub(crate) fn kind(&self) -> Kind {
         match self.encoding {
             Encoding::Number { cycles: 0, .. } => Kind::Number,
             Encoding::Number { .. } => Kind::Date,
@@ -216,7 +216,17 @@ impl Encoder {
         sources
     }
 
-    /// Their names, with one name for all the sparse ones.
+    /// The name of each column of categories, and those of them that are stored.
+    pub fn levels(&self) -> impl Iterator<Item = (&str, Vec<&str>)> {
+        self.columns
+            .iter()
+            .filter_map(|column| match &column.encoding {
+                Encoding::Levels(stored) => Some((&*column.name, stored.names().collect())),
+                _ => None,
+            })
+    }
+
+    /// The names of the columns in use, with one name for all the sparse ones.
     pub fn groups(&self) -> Vec<&str> {
         self.grouped()
             .map(|(_, columns)| &*columns[0].name)
@@ -258,7 +268,7 @@ impl Encoder {
         (VALUES_AT_ONCE / self.width().max(1)).clamp(1, 4096)
     }
 
-    pub(super) fn width_of(&self, column: &Column) -> usize {
+    pub(crate) fn width_of(&self, column: &Column) -> usize {
         match &column.encoding {
             Encoding::Number { flag, cycles, .. } => 1 + usize::from(*flag) + 2 * cycles,
             Encoding::Levels(levels) => {

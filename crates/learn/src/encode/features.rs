@@ -13,8 +13,12 @@ use crate::scale::{Expansion, Input, Nature, Scale, Scaler, Scaling};
 /// The rows of a feature that are read, and then scaled while they are still in the cache.
 const ROWS_IN_CACHE: usize = 1024;
 
+/// Trees see a time's sines and cosines in steps of this size. Those of equal hours differ by
+/// rounding, where a cut would mean nothing, and would fall otherwise under another library's sine.
+const WAVE_STEP: f64 = 1.0 / (1 << 20) as f64;
+
 /// Bounds a bag's statistics smoothly.
-const BAG_SCALE: Scale = Scale {
+pub(crate) const BAG_SCALE: Scale = Scale {
     clip: Some(4.0),
     ..Scale::new(0.0, 0.5)
 };
@@ -179,11 +183,20 @@ impl Encoded {
             for rows in all.chunks(ROWS_IN_CACHE) {
                 let values = &mut block[..rows.len()];
                 self.read(input.feature, rows, Some(statistics), values);
+                if self.is_wave(input.feature) {
+                    (values.iter_mut())
+                        .for_each(|wave| *wave = (*wave / WAVE_STEP).round() * WAVE_STEP);
+                }
                 scaled.extend(values.iter().map(|&value| input.scale.apply(value) as f32));
             }
             scaled
         })?;
         Ok(builder.finish())
+    }
+
+    fn is_wave(&self, feature: usize) -> bool {
+        let (column, place) = self.features[feature];
+        matches!(self.encoder.columns[column].encoding, Encoding::Number { flag, .. } if place > usize::from(flag))
     }
 
     /// Writes one feature of each of `rows`.

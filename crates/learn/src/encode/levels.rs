@@ -19,16 +19,16 @@ const MAX_LEVELS: usize = 20_000;
 pub(super) type Level = Option<u16>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Levels {
+pub(crate) struct Levels {
     /// The commonest first. The empty one is the missing value, and `None` holds the place of
     /// levels that are too rare to store.
-    pub(super) levels: Vec<Option<String>>,
+    pub(crate) levels: Vec<Option<String>>,
     /// Whether numerals are told apart by their spelling.
     spelled: bool,
     /// How many levels have a column of their own. If there are others, they share one more.
-    pub(super) one_hot: usize,
+    pub(crate) one_hot: usize,
     /// Each level's, on a logarithmic scale from 0 to 1. Empty if few levels need no statistics.
-    pub(super) frequencies: Vec<f32>,
+    pub(crate) frequencies: Vec<f32>,
     #[serde(skip)]
     index: Index,
 }
@@ -121,10 +121,14 @@ impl Levels {
     }
 
     /// The stored level of each row.
-    pub(super) fn of_rows(&self, categories: &Categories) -> Arc<[Level]> {
+    pub(crate) fn of_rows(&self, categories: &Categories) -> Arc<[Level]> {
         let known = self.look_up(categories);
         let codes = categories.codes.iter();
         codes.map(|&code| known[code as usize]).collect()
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.levels.iter().filter_map(Option::as_deref)
     }
 
     fn loose(&self, key: &str) -> String {
@@ -146,7 +150,7 @@ impl Levels {
         }
     }
 
-    pub(super) fn indicators(&self) -> usize {
+    pub(crate) fn indicators(&self) -> usize {
         self.one_hot + usize::from(self.levels.len() > self.one_hot)
     }
 
@@ -155,7 +159,7 @@ impl Levels {
         level.map_or(usize::MAX, usize::from).min(self.one_hot)
     }
 
-    pub(super) fn has_statistics(&self) -> bool {
+    pub(crate) fn has_statistics(&self) -> bool {
         !self.frequencies.is_empty()
     }
 

@@ -92,6 +92,10 @@ impl Ridge {
         terms.sum::<f32>() + weights[weights.len() - 1]
     }
 
+    pub(super) fn weights(&self) -> ArrayView2<'_, f32> {
+        self.0.view()
+    }
+
     pub(super) fn store(&self, archive: &mut Archive, name: &str) {
         archive.put_array(name, self.0.view());
     }

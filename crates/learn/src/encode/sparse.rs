@@ -12,19 +12,20 @@ const MOST_APART: usize = 1000;
 /// Of more, so many of the fullest are read one by one too, if they have so many values.
 const FULLEST: usize = 256;
 const LEAST_VALUES_APART: usize = 50;
-/// In a column's own unit.
-const FARTHEST: f64 = 6.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct SparseColumns {
-    pub(super) names: Vec<String>,
+pub(crate) struct SparseColumns {
+    pub(crate) names: Vec<String>,
     /// The root of the mean square of each one's values other than 0.
-    units: Vec<f64>,
+    pub(crate) units: Vec<f64>,
     /// The usual length of a row in those units.
-    length: f64,
+    pub(crate) length: f64,
 }
 
 impl SparseColumns {
+    /// The largest value that counts in full, in its column's own unit.
+    pub(crate) const FARTHEST: f64 = 6.0;
+
     /// If the table has too many sparse columns: those that enough of `rows` fill, and for each of
     /// the table's columns whether it is still read by itself.
     pub(super) fn fit(table: &Columns, rows: &[usize]) -> Option<(Self, Vec<bool>)> {
@@ -91,7 +92,7 @@ impl SparseColumns {
         let mut rows = vec![Vec::new(); table.rows()];
         for ((column, numbers), unit) in (0..).zip(self.in_table(table)?).zip(&self.units) {
             for &(row, value) in numbers.entries().iter().filter(|entry| !entry.1.is_nan()) {
-                let scaled = (value / unit).clamp(-FARTHEST, FARTHEST) / self.length;
+                let scaled = (value / unit).clamp(-Self::FARTHEST, Self::FARTHEST) / self.length;
                 rows[row].push((column, scaled as f32));
             }
         }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use genboost_boost::{Archive, Target};
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::encoded::Encoded;
@@ -27,7 +27,7 @@ const PRIOR_ROWS: f64 = 10.0;
 #[serde(transparent)]
 pub(crate) struct Statistics {
     /// For each of an encoder's columns, by level and statistic. Hundredths keep the file small.
-    levels: Vec<Vec<i16>>,
+    pub(crate) levels: Vec<Vec<i16>>,
     #[serde(skip)]
     pub(crate) regressions: Regressions,
 }
@@ -93,6 +93,11 @@ impl Statistics {
 }
 
 impl Regressions {
+    /// Those of a `column` of bags: a row for each of its values and a last one for the intercept.
+    pub(crate) fn weights(&self, column: usize) -> ArrayView2<'_, f32> {
+        self.0[&column].weights()
+    }
+
     pub(crate) fn store(&self, archive: &mut Archive, name: &str) {
         for (column, ridge) in &*self.0 {
             ridge.store(archive, &format!("{name}.column{column}"));

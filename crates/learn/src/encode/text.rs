@@ -19,7 +19,7 @@ const MOST_TERMS: usize = 1 << 16;
 
 /// The buckets that a column's training rows have in common.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Terms {
+pub(crate) struct Terms {
     /// Ascending.
     buckets: Vec<u32>,
     /// Each one's inverse document frequency, in tenths.

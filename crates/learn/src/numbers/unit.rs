@@ -8,11 +8,11 @@ const FARTHEST: f64 = 1e12;
 /// The training rows' weighted mean and deviation, and their range.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Unit {
-    centre: f64,
+    pub(crate) centre: f64,
     /// 0 for a number that is the same in every row.
-    spread: f64,
-    least: f64,
-    most: f64,
+    pub(crate) spread: f64,
+    pub(crate) least: f64,
+    pub(crate) most: f64,
 }
 
 impl Unit {

@@ -19,15 +19,15 @@ const LEAST_SKEW: f64 = 0.3;
 /// From a lone number in standard units, and back.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Warp {
-    origin: f64,
-    knee: f64,
-    centre: f64,
-    spread: f64,
+    pub(crate) origin: f64,
+    pub(crate) knee: f64,
+    pub(crate) centre: f64,
+    pub(crate) spread: f64,
     /// The training rows' range.
-    least: f64,
-    most: f64,
+    pub(crate) least: f64,
+    pub(crate) most: f64,
     /// Added on the way back. The mean on the warped scale is nearer the median than the mean.
-    shift: f64,
+    pub(crate) shift: f64,
 }
 
 impl Warp {

@@ -79,16 +79,22 @@ impl Scale {
         }
     }
 
+    /// The largest `z`: one whose square is finite, or without a clip the largest float.
+    #[inline(always)]
+    pub(crate) fn bound(self) -> f64 {
+        self.clip.map_or(f32::MAX.into(), |_| 1e12)
+    }
+
     /// The scaled value.
     #[inline(always)]
     pub fn apply(self, value: f64) -> f64 {
         let z = (value - self.centre) / self.spread;
         match self.clip {
             Some(clip) => {
-                let z = z.clamp(-1e12, 1e12);
+                let z = z.clamp(-self.bound(), self.bound());
                 z / (1.0 + z * z * (1.0 / (clip * clip))).sqrt()
             }
-            None => z.clamp(f32::MIN.into(), f32::MAX.into()),
+            None => z.clamp(-self.bound(), self.bound()),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod install;
+pub mod pytest;
 pub mod python;
 pub mod reproduce;
 pub mod setup;

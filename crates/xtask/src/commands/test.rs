@@ -14,10 +14,13 @@ pub fn run(args: &[OsString]) -> Result<()> {
         cargo.args(["test", "--workspace"]);
         cargo
     };
-    if !args.is_empty() || workspace.xgboost.is_err() {
+    if !args.is_empty() {
         return support::hand_over(test().args(args));
     }
     support::run(&mut test())?;
-    // The tests that need only XGBoost are marked as ignored, and have it in their names.
-    support::hand_over(test().args(["--tests", "--", "--ignored", "xgboost"]))
+    if workspace.xgboost.is_ok() {
+        // The tests that need only XGBoost are marked as ignored, and have it in their names.
+        support::run(test().args(["--tests", "--", "--ignored", "xgboost"]))?;
+    }
+    super::pytest::run_in(&workspace, &[])
 }

@@ -35,6 +35,17 @@ fn the_tests_that_need_xgboost_run_only_where_it_is_set_up() {
 }
 
 #[test]
+fn test_ends_with_pytest_on_a_wheel_that_it_builds() {
+    let sandbox = Sandbox::new();
+    let (stdout, _) = finish(&mut sandbox.xtask(&["test"]), 0);
+    let (build, test) = stdout.split_once("python -m pytest").unwrap();
+    assert!(build.contains("python build --profile=dev") && !test.contains("build"));
+    assert_eq!(sandbox.calls("--no-index genboost").len(), 1);
+    let (stdout, _) = finish(&mut sandbox.xtask(&["pytest", "-k", "onnx"]), 0);
+    assert!(stdout.contains("python -m pytest -k onnx"));
+}
+
+#[test]
 fn install_copies_the_programs_and_links_xgboost() {
     let sandbox = Sandbox::new();
     finish(&mut sandbox.xtask(&["install", "--root", "my root"]), 0);

@@ -8,9 +8,9 @@ use polars::prelude::{AnyValue, DataFrame, DataType, Series, TimeUnit};
 use crate::table::cells::Column;
 use crate::table::contents::Table;
 use crate::table::description::{Description, Format};
-use crate::table::duration;
 use crate::table::error::{Error, Result};
 use crate::table::warning::Warning;
+use crate::table::{date, duration};
 
 pub(super) fn copy_frame(frame: &DataFrame) -> Result<Table> {
     let columns = frame.columns().iter();
@@ -114,14 +114,14 @@ fn spell<'a>(value: &'a AnyValue) -> Option<Cow<'a, str>> {
             let seconds = nanoseconds(ticks, unit).div_euclid(1_000_000_000);
             let time = DateTime::from_timestamp(seconds as i64, 0)?;
             let Some(zone) = zone else {
-                return Some(time.naive_utc().to_string().into());
+                return Some(date::spell(time.naive_utc(), None).into());
             };
             // polars' own conversion would drop the minutes of an offset such as +05:30.
             let local = match zone.parse::<chrono_tz::Tz>() {
                 Ok(named) => time.with_timezone(&named).fixed_offset(),
                 Err(_) => time.with_timezone(&zone.parse::<FixedOffset>().ok()?),
             };
-            local.format("%Y-%m-%d %H:%M:%S%:z").to_string().into()
+            date::spell(local.naive_local(), Some(*local.offset())).into()
         }
         AnyValue::Duration(ticks, unit) => duration::spell(nanoseconds(ticks, unit)).into(),
         AnyValue::Time(nanoseconds) => duration::spell(nanoseconds.into()).into(),

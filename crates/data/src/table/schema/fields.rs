@@ -126,6 +126,11 @@ impl Schema {
         &self.0.names
     }
 
+    /// Whether those names came with the table, and were not made up from positions.
+    pub fn has_header(&self) -> bool {
+        self.0.naming == Naming::Header
+    }
+
     /// The name of the column that grouped the training rows, if one did.
     pub fn group(&self) -> Option<&str> {
         self.0.group.map(|column| self.0.names[column].as_str())

@@ -7,6 +7,7 @@ mod design;
 mod fields;
 mod infer;
 mod matching;
+mod spellings;
 mod stream;
 mod typed;
 
