@@ -10,10 +10,7 @@ impl Model {
     pub fn to_onnx(&self) -> Result<Vec<u8>> {
         let mut cells = OnnxCells::default();
         if let Some(schema) = self.schema() {
-            let missing = schema.missing().iter();
-            cells.missing = missing
-                .filter_map(|word| word.trim().parse().ok())
-                .collect();
+            cells.missing = schema.missing_values()?;
             for (column, levels) in self.fitted.encoder().levels() {
                 let spellings = schema.spellings(column, &levels)?;
                 cells.spellings.insert(column.to_owned(), spellings);

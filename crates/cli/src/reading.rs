@@ -93,12 +93,14 @@ impl Reading {
         Ok((Self::Images(pictures), Vec::new(), None))
     }
 
-    /// Without the columns that `encoder` has no use for.
+    /// Without the columns and the categories that `encoder` has no use for.
     pub fn of_sources(mut self, encoder: &Encoder) -> Self {
         if let Self::Table(schema) = &mut self {
             let used =
                 HashSet::<_>::from_iter(encoder.sources().into_iter().map(|source| source.name));
             schema.retain(|name| used.contains(name));
+            (encoder.levels())
+                .for_each(|(column, levels)| schema.retain_spellings(column, &levels));
         }
         self
     }

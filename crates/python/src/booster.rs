@@ -164,7 +164,7 @@ impl Network {
     fn layout(&self) -> String {
         let model = &self.model;
         let layout = json!({
-            "settings": model.settings(), "inputs": model.input_width(), "outputs": model.outputs(),
+            "settings": model.settings(), "inputs": model.input_width(), "shape": model.input_shape(), "outputs": model.outputs(),
             "rounds": model.reports(), "best_round": model.best_round(), "annotation": self.annotation,
         });
         layout.to_string()

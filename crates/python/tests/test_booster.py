@@ -51,6 +51,8 @@ def test_convolutions():
     booster.fit(digits.images[:1200] / 16, digits.target[:1200])
     assert booster.score(digits.images[1200:] / 16, digits.target[1200:]) > 0.8
     assert booster.transform(digits.images[:5], round=1).shape == (5, 8 * 8 * 8)
+    with pytest.raises(ValueError, match="must have the shape"):
+        booster.predict(digits.images.reshape(-1, 4, 16))
 
 
 def test_it_is_searched_saved_pickled_and_certified(tmp_path):

@@ -138,3 +138,11 @@ def test_what_a_model_cannot_answer(tmp_path):
     with pytest.raises(ValueError) as caught:
         genboost.load(tmp_path / "cut")
     assert str(caught.value) in command("inspect", tmp_path / "cut", code=1)
+
+
+def test_the_spelling_of_a_rare_category_is_in_no_file(tmp_path):
+    X, y = blobs()
+    frame = pd.DataFrame({"x": X[:, 0], "note": ["(7341)", "(7341)", *["(12)", "none"] * 99]})
+    model = GenBoostClassifier(**QUICK, categorical="note").fit(frame, y)
+    for contents in pickle.dumps(model), model.to_onnx():
+        assert b"(12)" in contents and b"7341" not in contents

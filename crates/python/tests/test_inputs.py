@@ -126,6 +126,28 @@ def test_masked_and_named_values_are_missing():
     assert np.array_equal(model.predict_proba(np.where(X > 3, -999, X)), expected)
 
 
+def test_a_date_can_stand_for_none_and_a_decimal_comma_is_only_for_text():
+    frame, late, _ = orders()
+    marked = frame.fillna({"sent": pd.Timestamp("1900-01-01")}).astype({"kilos": object})
+    model = GenBoostClassifier(**QUICK, missing="1900-01-01", decimal=",").fit(marked, late)
+    assert np.array_equal(model.predict_proba(marked), model.predict_proba(frame))
+
+
+def test_labels_that_a_file_cannot_hold_keep_their_order(tmp_path):
+    X, _ = blobs()
+    model = GenBoostClassifier(**QUICK, ignore=[3]).fit(
+        X, pd.cut(pd.Series(X[:, 0] + 8), [-9, 9, 11, 99])
+    )
+    with pytest.warns(GenBoostWarning, match="type Interval"):
+        model.save(tmp_path / "model")
+    loaded = load(tmp_path / "model")
+    assert list(loaded.classes_) == list(map(str, model.classes_))
+    assert np.array_equal(loaded.predict_proba(X), model.predict_proba(X))
+    assert loaded.get_params() == model.get_params()
+    with pytest.warns(GenBoostWarning, match="matched by position"):
+        model.predict(pd.DataFrame(X)[[3, 2, 1, 0]])
+
+
 def test_a_wide_sparse_matrix_stays_sparse():
     X = sparse.random(1500, 20_000, density=0.002, format="csr", random_state=0)
     y = np.random.default_rng(0).integers(0, 2, 1500)
@@ -146,6 +168,7 @@ def test_a_wide_sparse_matrix_stays_sparse():
         np.array(["10", "9"]),
         np.array(["EU", "NA"], object),
         np.array([" no", " yes"]),
+        np.array([1, 2], "m8[D]"),
         np.array(["2020-01-01", "2021-01-01"], "M8[D]"),
     ],
     ids=str,
@@ -230,6 +253,7 @@ def test_bad_rows_are_value_errors_and_keep_the_old_model():
         ((X, X[:, 0]), "continuous"),
         ((X, np.array([1, "a"] * 100, object)), "of one type"),
         ((X, y, -np.ones(200)), "is not a weight"),
+        ((X, y, {0: 2}), "must be numbers"),
         ((X[:, :, None], y), "Expected 2D"),
         ((pd.DataFrame(X, columns=list("aabc")), y), 'both named "a"'),
         ((pl.from_numpy(X).lazy(), y), "collect"),

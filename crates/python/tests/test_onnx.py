@@ -133,10 +133,17 @@ def test_categories_as_files_spell_them():
         "zip": ["01234", "00501", "90210", "-999"],
         "truth": ["TRUE", "false", "NA"],
         "number": [1.5, 2.5, 7, -999],
+        "tract": ["01001020100", "06037101110", "7.0000000000000007E-2", "(1)", "1.234,5", ".5"],
+        "small": [1e-5, 2.5e-7, 0.01],
+        "blanks": ["a\r", "b\t", "c\xa0", "d\ne", "f\xa0g"],
+        "single": np.float32([0.1, 3, -999.9]),
+        "day": pd.to_datetime(["2024-01-01", "2024-03-05", "1900-01-01"]),
+        "holiday": pd.to_datetime(["2024-01-01", "2024-03-05"]),
     }
     codes = {name: rng.integers(0, len(own), 600) for name, own in spellings.items()}
     frame = pd.DataFrame({name: np.array(spellings[name])[own] for name, own in codes.items()})
-    model = GenBoostRegressor(**QUICK, categorical=["zip", "money"], missing=[-999])
+    declared = ["zip", "money", "tract", "small", "holiday"]
+    model = GenBoostRegressor(**QUICK, categorical=declared, missing=[-999, -999.9, "1900-01-01"])
     model.fit(frame, sum(own % 2 for own in codes.values()))
     new = frame[:6].assign(
         padded=["PRIVATE", "self employed", "Never worked at all twice", "Self", "null", "   "],

@@ -1,6 +1,6 @@
 //! A table from a program's own columns, one at a time.
 
-use chrono::{DateTime, FixedOffset};
+use chrono::{DateTime, FixedOffset, NaiveTime};
 
 use super::cells::Column;
 use super::contents::Table;
@@ -116,7 +116,10 @@ impl TableBuilder {
         self.add(name, values, |column, value| {
             let spell = |(seconds, lead): (i64, Option<i32>)| {
                 let clock = DateTime::from_timestamp(seconds, 0)?.naive_utc();
-                Some(date::spell(clock, lead.and_then(FixedOffset::east_opt)))
+                Some(match lead.and_then(FixedOffset::east_opt) {
+                    None if clock.time() == NaiveTime::MIN => clock.date().to_string(),
+                    offset => date::spell(clock, offset),
+                })
             };
             column.push_text(&value.and_then(spell).unwrap_or_default());
         })

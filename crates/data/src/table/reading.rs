@@ -32,6 +32,8 @@ pub(super) struct Keys<'a> {
     pub distinct: Vec<Cow<'a, str>>,
     /// Each row's index into `distinct`.
     pub rows: Vec<usize>,
+    /// Each distinct text that is not its own key, with that key's index.
+    pub respelled: Vec<(Cow<'a, str>, usize)>,
 }
 
 impl Keys<'_> {
@@ -216,11 +218,14 @@ impl<'a> Reading<'a> {
             values: Vec::with_capacity(self.table.rows()),
             ..Values::default()
         };
+        // A date that stands for none is found in any spelling, as a number is.
+        let named = (self.missing.iter()).filter_map(|word| read(Cell::Text(word.as_bytes()))?);
+        let markers = Vec::from_iter(named.chain(self.missing_numbers.iter().copied()));
         for (row, cell) in self.cells().enumerate() {
             let mut value = f64::NAN;
             match read(cell) {
                 Some(Some(number)) if number.is_infinite() => found.infinite.push(row),
-                Some(Some(number)) if self.missing_numbers.contains(&number) => {}
+                Some(Some(number)) if markers.contains(&number) => {}
                 Some(Some(number)) if self.missing.is_empty() => value = number,
                 _ if self.missing.contains(&&*cell.spelling()) => {}
                 Some(Some(number)) => value = number,
@@ -297,6 +302,7 @@ impl<'a> Reading<'a> {
         let mut keys = Keys {
             distinct: Vec::new(),
             rows: Vec::with_capacity(self.table.rows()),
+            respelled: Vec::new(),
         };
         let mut by_cell = HashMap::<_, _, RandomState>::default();
         let mut by_key = HashMap::<_, _, RandomState>::default();
@@ -306,12 +312,16 @@ impl<'a> Reading<'a> {
                 Cell::Number(value) => Err(value.to_bits()),
             };
             keys.rows.push(*by_cell.entry(identity).or_insert_with(|| {
-                *by_key
+                let index = *by_key
                     .entry(self.key(cell, codes))
                     .or_insert_with_key(|key| {
                         keys.distinct.push(key.clone());
                         keys.distinct.len() - 1
-                    })
+                    });
+                if identity.is_ok_and(|text| text != keys.distinct[index].as_bytes()) {
+                    keys.respelled.push((cell.spelling(), index));
+                }
+                index
             }));
         }
         keys

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct OnnxCells {
-    /// The numbers that stand for a missing value, as NaN does.
-    pub missing: Vec<f64>,
+    /// For a column of numbers, those that stand for a missing value as NaN does. Times are in days.
+    pub missing: HashMap<String, Vec<f64>>,
     /// For a column of categories, further cells to recognise, each with the category that it is read as.
     pub spellings: HashMap<String, Vec<(String, String)>>,
 }

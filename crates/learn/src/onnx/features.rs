@@ -1,5 +1,7 @@
 //! From a table's cells to its encoder's features, as `encode::features` reads them.
 
+use std::collections::HashMap;
+
 use ndarray::s;
 
 use super::cells::OnnxCells;
@@ -24,7 +26,7 @@ pub(super) struct Blocks {
 /// All the features that are the same in every fold.
 pub(super) struct Features<'m> {
     encoder: &'m Encoder,
-    missing: &'m [f64],
+    missing: &'m HashMap<String, Vec<f64>>,
     shared: Blocks,
     /// For each column with statistics by level: its place, their first feature, and the rows' levels.
     by_level: Vec<(usize, usize, Value)>,
@@ -32,6 +34,7 @@ pub(super) struct Features<'m> {
 
 /// A column of numbers that waits to be encoded together with the others.
 struct Measured {
+    name: String,
     cells: Value,
     first: usize,
     fill: f64,
@@ -83,6 +86,7 @@ impl<'m> Features<'m> {
                         }
                     };
                     measured.push(Measured {
+                        name: name.clone(),
                         cells,
                         first,
                         fill,
@@ -124,23 +128,36 @@ impl<'m> Features<'m> {
         blocks
     }
 
-    /// These vectors of `cells` as the columns of a matrix, and where they are missing.
-    fn matrix<'c>(&self, graph: &mut Graph, cells: impl Iterator<Item = &'c Value>) -> [Value; 2] {
-        let columns = Vec::from_iter(cells.map(|cells| graph.column(cells)));
+    /// These named vectors of `cells` as the columns of a matrix, and where they are missing.
+    fn matrix<'c>(
+        &self,
+        graph: &mut Graph,
+        cells: impl Iterator<Item = (&'c String, &'c Value)> + Clone,
+    ) -> [Value; 2] {
+        let columns = Vec::from_iter(cells.clone().map(|(_, cells)| graph.column(cells)));
         let matrix = graph.join(&columns);
         // NaN is less than nothing.
         let sizes = graph.apply("Abs", &[&matrix]);
         let is_finite = graph.by("Less", &sizes, f64::INFINITY);
         let mut is_missing = graph.apply("Not", &[&is_finite]);
-        for &marker in self.missing {
-            let is_marker = graph.by("Equal", &matrix, marker);
+        let markers = Vec::from_iter(
+            cells.map(|(name, _)| self.missing.get(name).map_or(&[][..], Vec::as_slice)),
+        );
+        for place in 0..markers.iter().map(|own| own.len()).max().unwrap_or(0) {
+            let each = markers
+                .iter()
+                .map(|own| own.get(place).copied().unwrap_or(f64::INFINITY));
+            let is_marker = graph.by_each("Equal", &matrix, each);
             is_missing = graph.apply("Or", &[&is_missing, &is_marker]);
         }
         [matrix, is_missing]
     }
 
     fn add_numbers(&mut self, graph: &mut Graph, columns: &[Measured]) {
-        let [matrix, is_missing] = self.matrix(graph, columns.iter().map(|column| &column.cells));
+        let [matrix, is_missing] = self.matrix(
+            graph,
+            columns.iter().map(|column| (&column.name, &column.cells)),
+        );
         let fills = graph.vector(columns.iter().map(|column| column.fill));
         let filled = graph.apply("Where", &[&is_missing, &fills, &matrix]);
         (self.shared).push(filled.clone(), columns.iter().map(|column| column.first));
@@ -211,7 +228,7 @@ impl<'m> Features<'m> {
                 .iter()
                 .map(|name| graph.input::<f64>(name, &[], NUMBER)),
         );
-        let [matrix, is_missing] = self.matrix(graph, cells.iter());
+        let [matrix, is_missing] = self.matrix(graph, sparse.names.iter().zip(&cells));
         let values = graph.unless(&is_missing, 0.0, &matrix);
 
         let sizes = graph.apply("Abs", &[&values]);

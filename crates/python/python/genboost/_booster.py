@@ -18,7 +18,7 @@ from . import _labels, _native
 from ._messages import count, listener, to_json
 from ._resources import Seed, seed, threads
 from ._results import Certificate, Path, certificate
-from ._rows import vector
+from ._rows import floats, vector
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -112,8 +112,9 @@ class Booster(BaseEstimator):
         if not self._has_numbers():
             self.classes_ = _labels.encode(vector("y", y, len(y)))[0]
             notes["labels"] = _labels.stored(self.classes_)
-        image = (*np.shape(X)[1:], 1)[:3] if np.ndim(X) in (3, 4) else None
+        self._image = image = _image_shape(X)
         rows = self._given(X, y, sample_weight, reset=True)
+        notes["names"] = getattr(self, "feature_names_in_", None)
         validation = None if X_val is None else self._given(X_val, y_val)
         settings, tell = to_json(self._settings()), listener(self.verbose)
         self._adopt(
@@ -164,6 +165,8 @@ class Booster(BaseEstimator):
         """Writes the network with all its rounds, as the Rust library does."""
         check_is_fitted(self)
         self._network.save(os.fspath(path))
+        if hasattr(self, "classes_"):
+            _labels.warn_if_changed(self.classes_)
 
     @classmethod
     def load(cls, path: Path) -> "Self":
@@ -172,10 +175,13 @@ class Booster(BaseEstimator):
         found = json.loads(network.layout())
         settings, notes = found["settings"], json.loads(found["annotation"] or "{}")
         booster = cls(random_state=settings.pop("seed"), **settings)
+        booster._image = None
         if "labels" in notes:
             booster.classes_ = _labels.restored(notes["labels"])
         elif not booster._has_numbers():
             booster.classes_ = np.arange(found["outputs"])
+        if notes.get("names"):
+            booster.feature_names_in_ = np.array(notes["names"], dtype=object)
         booster._adopt(network)
         return booster
 
@@ -208,6 +214,8 @@ class Booster(BaseEstimator):
         found = json.loads(network.layout())
         self._network, self.n_features_in_ = network, found["inputs"]
         self.history_: list[dict[str, Any]] = found["rounds"]
+        if found["settings"]["block"] == "conv":
+            self._image = tuple(found["shape"][side] for side in ("height", "width", "channels"))
         self.best_round_: int = found["best_round"]
         self._is_vector = json.loads(found["annotation"] or "{}").get("is_vector", False)
 
@@ -220,14 +228,16 @@ class Booster(BaseEstimator):
         return self._network.scores(self._floats(X), wanted, self._threads())
 
     def _floats(self, X: Any, reset: bool = False) -> NDArray[np.float32]:
-        if np.ndim(X) in (3, 4):
+        if image := _image_shape(X):
+            if self._image not in (None, image):
+                raise ValueError(f"the images must have the shape {self._image}, not {image}")
             X = np.reshape(X, (len(X), -1))
         return np.require(validate_data(self, X, reset=reset, dtype=np.float32), None, ["C", "A"])
 
     def _given(self, X: Any, y: Any, weights: Any = None, reset: bool = False) -> Any:
         rows = self._floats(X, reset)
         if weights is not None:
-            weights = vector("sample_weight", np.array(weights, dtype=np.float32), len(rows))
+            weights = floats("sample_weight", weights, len(rows)).astype(np.float32)
         if not hasattr(self, "classes_"):
             numbers = check_array(y, ensure_2d=False, dtype=np.float32, copy=True, input_name="y")
             return rows, numbers.reshape(len(numbers), -1), weights
@@ -236,3 +246,8 @@ class Booster(BaseEstimator):
             (_labels.places(vector("y", y, len(rows)), self.classes_), len(self.classes_)),
             weights,
         )
+
+
+def _image_shape(X: Any) -> tuple[int, ...] | None:
+    """The height, the width and the channels, if its rows are images."""
+    return (*np.shape(X)[1:], 1)[:3] if np.ndim(X) in (3, 4) else None

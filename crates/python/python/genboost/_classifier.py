@@ -11,8 +11,10 @@ from sklearn.base import ClassifierMixin
 from . import _labels
 from ._columns import spelled
 from ._estimator import Estimator
+from ._messages import share, warn
 from ._native import Model, Table
 from ._parameters import DESCRIPTION
+from ._results import Path
 from ._rows import Rows
 
 
@@ -50,9 +52,19 @@ class GenBoostClassifier(ClassifierMixin, Estimator):
         On average over new rows, or over those of each class, a set holds the truth with
         probability `coverage`. The model must be calibrated.
         """
-        sets = self._answer(X, coverage=coverage, per_class=bool(per_class))["sets"]
+        sets = self._answer(X, coverage=share("coverage", coverage), per_class=bool(per_class))[
+            "sets"
+        ]
         labels = self._plain_labels()
         return [[labels[place] for place in places] for places in sets]
+
+    def save(self, path: Path) -> None:
+        """Writes the command's model file, which also keeps the labels' type.
+
+        `PATH.rows` goes beside it, to detect leaks with. That is as private as the data.
+        """
+        super().save(path)
+        _labels.warn_if_changed(self.classes_)
 
     def _choices(self, rows: Rows) -> dict[str, Any]:
         rules: dict[str, Any] = {
@@ -77,16 +89,19 @@ class GenBoostClassifier(ClassifierMixin, Estimator):
     def _adopt_target(self, model: Model, y: Any) -> dict[str, Any]:
         classes, _ = _labels.encode(y)
         places = {spelling: place for place, spelling in enumerate(_labels.spellings(classes))}
-        self._adopt_labels(classes[[places[own] for own in json.loads(model.layout())["classes"]]])
-        return {"labels": _labels.stored(self._labels)}
+        if len(places) < len(classes):
+            warn("labels that differ only in the spaces around them were taken as one class")
+        kept = [places[own] for own in json.loads(model.layout())["classes"]]
+        self._adopt_labels(classes[kept], np.argsort(kept))
+        return {"labels": _labels.stored(self._labels), "order": self._order}
 
     def _restore_target(self, classes: list[str], notes: dict[str, Any]) -> None:
-        stored = notes.get("labels")
-        self._adopt_labels(_labels.restored(stored) if stored else _labels.guessed(classes))
+        labels = _labels.restored(notes["labels"]) if notes else _labels.guessed(classes)
+        self._adopt_labels(labels, np.array(notes["order"]) if notes else np.argsort(labels))
 
-    def _adopt_labels(self, labels: NDArray[Any]) -> None:
+    def _adopt_labels(self, labels: NDArray[Any], order: NDArray[Any]) -> None:
         """The library orders numerals by their value, but scikit-learn's metrics expect a sort."""
-        self._labels, self._order = labels, np.argsort(labels)
+        self._labels, self._order = labels, order
         self.classes_ = labels[self._order]
 
     def _plain_labels(self) -> list[Any]:

@@ -3,6 +3,7 @@
 import datetime
 import sys
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -95,8 +96,20 @@ def _add_objects(table: Table, name: str, values: list[Any]) -> None:
         distinct, places = factorize(values)
     except TypeError:
         table.skip(name)
+        return
+    present = [value for value in distinct if not is_missing(value)]
+    if present and all(map(_is_measured, present)):
+        numbers = np.array([np.nan if is_missing(value) else float(value) for value in distinct])
+        _add_numpy(table, name, numbers[places])
     else:
         _add_distinct(table, name, distinct, places)
+
+
+def _is_measured(value: Any) -> bool:
+    """Whether it is a number that loses nothing as a float, as a long code would."""
+    if isinstance(value, float | np.floating):
+        return True
+    return isinstance(value, int | Decimal) and not isinstance(value, bool) and abs(value) < 1e15
 
 
 def _add_distinct(

@@ -10,7 +10,7 @@ from sklearn.base import TransformerMixin, is_classifier
 
 from . import _native
 from ._fitting import Fitting, Layout
-from ._messages import count, warned
+from ._messages import count, share, warned
 from ._results import Certificate, Explanation, Path, Reason, Report, certificate
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Estimator(TransformerMixin, Fitting):
         With probability `1 - delta`, at most a share `max_error` of the others are wrong. A label
         is the likeliest, whatever the threshold. The model must be calibrated.
         """
-        answers = self._answer(X, max_error=max_error, delta=delta)
+        answers = self._answer(X, max_error=share("max_error", max_error), delta=delta)
         return np.ma.MaskedArray(self._predictions(answers), mask=~answers["answered"])
 
     def explain(self, X: Any, reasons: int = 3) -> list[Explanation]:
@@ -153,7 +153,8 @@ class Estimator(TransformerMixin, Fitting):
             kind = "classes" if found["classes"] else "a number"
             raise ValueError(f"the model predicts {kind}, so it is no {cls.__name__}")
         options = json.loads(model.summary())["options"]
-        estimator = cls(random_state=options.pop("seed"), **options)
+        options["random_state"] = options.pop("seed")
+        estimator = cls(**notes.get("parameters", {}) | options)
         beside = columns["target"], columns["weight"]
         features = notes.get("features") or [n for n in columns["names"] if n not in beside]
         estimator._adopt(model, Layout(features, columns["has_header"], *beside, columns["group"]))

@@ -18,7 +18,7 @@ from ._messages import listener, to_json, warn, warned
 from ._native import Model, Table
 from ._parameters import Parameters
 from ._resources import threads
-from ._rows import Rows, take, vector
+from ._rows import Rows, floats, take, vector
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -86,7 +86,8 @@ class Fitting(Parameters):
 
         tell = listener(self.verbose)
         model = _native.fit(table, validation, to_json(choices), threads(self.n_jobs), tell)
-        notes = {"features": layout.features, **self._adopt_target(model, y)}
+        notes = {"features": layout.features, "parameters": self._stored_parameters()}
+        notes |= self._adopt_target(model, y)
         self._adopt(model.annotated(to_json(notes)), layout)
         if rows.labels is not None and all(isinstance(label, str) for label in rows.labels):
             self.feature_names_in_ = np.array(rows.labels, dtype=object)
@@ -189,7 +190,11 @@ class Fitting(Parameters):
         if weights is not None and layout.weight is not None:
             _columns.add(table, layout.weight, _weights(weights, rows.count))
         if groups is not None and layout.group is not None:
-            _columns.add(table, layout.group, vector("groups", groups, rows.count))
+            keys = vector("groups", groups, rows.count)
+            if keys.dtype == object:
+                # The tuples of several keys are no column of lists to leave out.
+                keys = np.array(list(map(_columns.spelled, keys)), dtype=object)
+            _columns.add(table, layout.group, keys)
         return table
 
     def _names(self, layout: Layout, rows: Rows) -> list[str]:
@@ -201,8 +206,8 @@ class Fitting(Parameters):
                 f"X has {rows.width} features, but {type(self).__name__} is expecting "
                 f"{len(layout.features)} features as input"
             )
-        is_named = rows.labels is not None and any(isinstance(name, str) for name in rows.labels)
-        if is_named or "feature_names_in_" in vars(self) and layout.has_header:
+        is_named = rows.labels is not None and rows.labels != list(range(rows.width))
+        if is_named or "feature_names_in_" in vars(self):
             warn(
                 "columns were matched by position, as only one of X and the training rows has names"
             )
@@ -241,8 +246,7 @@ def _layout(rows: Rows, y: Any, weights: Any, groups: Any) -> Layout:
 
 
 def _weights(weights: Any, rows: int) -> Any:
-    values = np.asarray(weights, dtype=np.float64)
-    values = vector("sample_weight", np.full(rows, values) if values.ndim == 0 else values, rows)
+    values = floats("sample_weight", weights, rows)
     if not values.any():
         raise ValueError("every sample weight is zero")
     return values

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.utils.multiclass import check_classification_targets
 
 from ._columns import factorize, is_instance, is_missing, spelled
+from ._messages import warn
 
 PLAIN = (str, int, float, bool)
 
@@ -48,14 +49,21 @@ def spellings(classes: NDArray[Any]) -> list[str]:
 
 def stored(classes: NDArray[Any]) -> dict[str, Any]:
     """As JSON. A label of any other type than NumPy's and Python's plain ones becomes its text."""
-    values = classes.tolist() if classes.dtype.kind in "biufO" else list(map(spelled, classes))
-    values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    if classes.dtype.kind in "Mm":
+        return {"type": classes.dtype.str, "values": classes.astype(np.int64).tolist()}
+    values = [value.item() if isinstance(value, np.generic) else value for value in classes]
     values = [value if type(value) in PLAIN else spelled(value) for value in values]
-    return {"type": classes.dtype.str, "values": values}
+    return {"type": classes.dtype.str if classes.dtype.kind in "biufSU" else "O", "values": values}
 
 
 def restored(stored: dict[str, Any]) -> NDArray[Any]:
     return np.array(stored["values"], dtype=stored["type"])
+
+
+def warn_if_changed(classes: NDArray[Any]) -> None:
+    if list(restored(stored(classes))) != list(classes):
+        kind = type(classes[0]).__name__
+        warn(f"the file cannot hold labels of the type {kind}, so they will be loaded as text")
 
 
 def guessed(spellings: list[str]) -> NDArray[Any]:

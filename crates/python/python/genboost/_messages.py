@@ -59,3 +59,10 @@ def count(name: str, value: Any, least: int = 1) -> int:
     if not isinstance(value, numbers.Integral) or not least <= int(value) < 2**64:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
     return int(value)
+
+
+def share(name: str, value: Any) -> float:
+    """An argument that must lie between 0 and 1."""
+    if not isinstance(value, numbers.Real) or not 0 < float(value) < 1:
+        raise ValueError(f"{name} must be above 0 and below 1, not {value!r}")
+    return float(value)

@@ -1,13 +1,15 @@
 """The estimators' parameters, and what the library makes of them."""
 
+import json
 import numbers
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from ._messages import count
+from ._messages import count, to_json
 from ._native import Table
 from ._resources import Seed, seed
 from ._rows import Rows, Selection
@@ -85,15 +87,28 @@ class Parameters(BaseEstimator):
             **{name: count(name, size) for name, size in sizes.items() if size is not None},
             "seed": seed(self.random_state),
         }
+        time = rows.find(self.time)
+        if len(time) > 1:
+            raise ValueError(f"time must name one column, not {time}")
         roles = ("categorical", "numeric", "text", "ignore")
         return {
             **{role: rows.find(getattr(self, role)) for role in roles},
             "options": options,
-            "time": next(iter(rows.find(self.time)), None),
+            "time": time[0] if time else None,
             "validation": self.validation,
             "time_limit": self.time_limit,
             "memory": None if self.memory is None else str(self.memory),
             "precision": self.precision,
+        }
+
+    def _stored_parameters(self) -> dict[str, Any]:
+        """Those that a model's file keeps: all that JSON can hold, and that are not of the machine."""
+        stored = {}
+        for name, value in self.get_params().items():
+            with suppress(ValueError):
+                stored[name] = json.loads(to_json(value))
+        return {
+            name: stored[name] for name in stored if name not in ("n_jobs", "memory", "verbose")
         }
 
     def _empty_table(self, rows: int, has_header: bool) -> Table:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 
 from ._estimator import Estimator
+from ._messages import share
 from ._parameters import DESCRIPTION
 
 
@@ -22,4 +23,6 @@ class GenBoostRegressor(RegressorMixin, Estimator):
 
         That holds on average over new rows. The model must be calibrated.
         """
-        return np.reshape(self._answer(X, coverage=coverage)["intervals"], (-1, 2))
+        return np.reshape(
+            self._answer(X, coverage=share("coverage", coverage))["intervals"], (-1, 2)
+        )

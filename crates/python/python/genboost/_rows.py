@@ -98,6 +98,15 @@ def vector(name: str, values: Any, rows: int) -> Any:
     return values
 
 
+def floats(name: str, values: Any, rows: int) -> Any:
+    """The same as floats, of which one may stand for all."""
+    try:
+        array = np.asarray(_unmasked(values) if np.ma.is_masked(values) else values, np.float64)
+    except TypeError as error:
+        raise ValueError(f"{name} must be numbers: {error}") from None
+    return vector(name, np.full(rows, array) if array.ndim == 0 else array, rows)
+
+
 def take(values: Any, places: Any) -> Any:
     return values.iloc[places] if hasattr(values, "iloc") else values[places]
 

@@ -168,8 +168,8 @@ def certify(
         labels = _labels.places(truths, classes)
         known = {label: place for place, label in enumerate(classes)}
         answers = np.array([known.get(label, -1) for label in predicted])
-        if (answers < 0).all():
-            raise ValueError(f"no prediction is among the labels of y, such as {classes[0]!r}")
+        if len(labels) and isinstance(predicted[0], str) != isinstance(classes[0], str):
+            raise ValueError(f"the model answers {predicted[0]!r}, and y has {classes[0]!r}")
         wrong = answers != labels
     return certify_errors(wrong, groups=groups, delta=delta, candidates=candidates)
 
@@ -182,6 +182,8 @@ def certify_errors(
     With `groups` it is those that must be independent, and each counts once. If these rows picked
     the model from several, give their number as `candidates`.
     """
+    if np.ma.is_masked(wrong):
+        raise ValueError("wrong has masked rows, which are no evidence either way")
     wrong = np.asarray(wrong)
     if wrong.ndim != 1 or wrong.dtype.kind not in "biuf" or not np.isin(wrong, (0, 1)).all():
         raise ValueError("wrong must be True or False for each row")

@@ -30,6 +30,7 @@ pub(super) fn time_field(reading: &Reading, rows: &[usize]) -> Result<Field> {
             notation: reading.notation,
             holds,
             lenient: true,
+            spellings: Vec::new(),
         };
         let values = time_values(reading, &field)?;
         let gaps = Vec::from_iter(rows.iter().filter(|&&row| values[row].is_nan()));

@@ -16,7 +16,8 @@ use crate::table::read::{self, Expected};
 /// Turns tables into typed columns, and the target into classes or numbers.
 ///
 /// A row is typed by its own cells alone, so it is the same in any file. Of the cells that it was
-/// inferred from, a schema holds only the classes. It is checked when it is deserialised.
+/// inferred from, a schema holds only the classes, and any odd spellings of categories that three
+/// or more rows have. It is checked when it is deserialised.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Stored")]
 pub struct Schema(pub(super) Stored);
@@ -58,6 +59,9 @@ pub(super) struct Field {
     pub holds: Type,
     /// Whether words may stand among its numbers or times. If not, `true` and `false` are 1 and 0.
     pub lenient: bool,
+    /// Unusual ways in which training wrote its common categories, each with the category.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spellings: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

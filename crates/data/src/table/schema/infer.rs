@@ -12,6 +12,7 @@ use super::content::{
 use super::design;
 use super::fields::{Field, Naming, Schema, Stored, Type};
 use super::matching::Matched;
+use super::spellings;
 use super::typed::{Parsed, Typed};
 use crate::table::contents::Table;
 use crate::table::error::{Error, Result};
@@ -231,13 +232,14 @@ fn judge<'a>(
     warning: &mut Option<Warning>,
 ) -> Result<Verdict<Parsed<'a>>> {
     let column = reading.index;
-    let kept = |holds, values: Option<Values>, keys| {
+    let kept = |holds, values: Option<Values>, keys: Option<Keys<'a>>| {
         let is_lenient = |values: &Values| role == Role::Numeric || !values.words.is_empty();
         let field = Field {
             column,
             notation: reading.notation,
             holds,
             lenient: values.as_ref().is_some_and(is_lenient),
+            spellings: keys.as_ref().map(spellings::unusual).unwrap_or_default(),
         };
         Verdict::Kept(field, Parsed { values, keys })
     };
