@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use genboost_boost::engine::Evaluator;
 use genboost_cpu::{CpuEngine, Predictor};
-use genboost_trees::Ensemble;
+use genboost_trees::{Ensemble, Tree};
 use ndarray::{Array2, ArrayView2};
 
 use crate::error::Result;
@@ -74,7 +74,7 @@ impl Scorer {
                 };
                 match ensemble.and_then(Option::as_ref) {
                     Some(ensemble) => ensemble.add_to(inputs, &mut sums)?,
-                    None => (trees.iter()).try_for_each(|tree| tree.add_to(inputs, &mut sums))?,
+                    None => Tree::add_all_to(trees, inputs, &mut sums)?,
                 }
                 Ok(loss::expanded(forest.task, &sums, &Vec::from_iter(0..rows)))
             }

@@ -10,8 +10,9 @@ use crate::sieve::{BLOCK, RowSet, Sieve};
 use crate::threads::share;
 use crate::vectors::vectorised;
 
-/// The rows that walk down together, so that their loads overlap.
+/// The rows or the trees that walk down together, so that their loads overlap.
 const ABREAST: usize = 16;
+const FEWEST_ABREAST: usize = 8;
 /// The rows to which a thread adds a tree at a time.
 const ROWS_AT_ONCE: usize = 16 * BLOCK;
 /// Trees grow by recursion.
@@ -117,6 +118,40 @@ impl Tree {
             let Node { feature, cut, .. } = self.nodes[node];
             features[[row, feature as usize]] > cut
         });
+        Ok(())
+    }
+
+    /// The same for each of some `trees` in turn, to the same bits. Where there are too few rows to
+    /// walk abreast, the trees do.
+    pub fn add_all_to(trees: &[Self], features: ArrayView2<f32>, sums: &mut [f32]) -> Result<()> {
+        if features.nrows() >= FEWEST_ABREAST {
+            return trees
+                .iter()
+                .try_for_each(|tree| tree.add_to(features, sums));
+        }
+        let rows = Vec::from_iter(features.outer_iter().map(|row| row.to_vec()));
+        for trees in trees.chunks(ABREAST) {
+            for tree in trees {
+                expect_count("feature columns", tree.features, features.ncols())?;
+                expect_count("sums", rows.len() * tree.outputs, sums.len())?;
+            }
+            let depth = trees.iter().map(Self::depth).max().unwrap_or(0);
+            for (row, sums) in rows.iter().zip(sums.chunks_mut(trees[0].outputs)) {
+                // A leaf leads to itself.
+                let mut places = [0; ABREAST];
+                for _ in 0..depth {
+                    for (tree, place) in trees.iter().zip(&mut places) {
+                        let node = &tree.nodes[*place];
+                        *place =
+                            node.next as usize + usize::from(row[node.feature as usize] > node.cut);
+                    }
+                }
+                for (tree, &place) in trees.iter().zip(&places) {
+                    let values = &tree.values[tree.nodes[place].leaf as usize * tree.outputs..];
+                    (sums.iter_mut().zip(values)).for_each(|(sum, value)| *sum += value);
+                }
+            }
+        }
         Ok(())
     }
 

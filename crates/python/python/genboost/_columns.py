@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ._native import Table
 
 NESTED = (tuple, frozenset)
+LONG = 10**15
 
 
 def is_instance(value: Any, library: str, name: str) -> bool:
@@ -109,7 +110,8 @@ def _is_measured(value: Any) -> bool:
     """Whether it is a number that loses nothing as a float, as a long code would."""
     if isinstance(value, float | np.floating):
         return True
-    return isinstance(value, int | Decimal) and not isinstance(value, bool) and abs(value) < 1e15
+    is_number = isinstance(value, int | Decimal) and not isinstance(value, bool)
+    return is_number and -LONG < value < LONG
 
 
 def _add_distinct(

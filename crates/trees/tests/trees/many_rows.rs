@@ -108,6 +108,14 @@ fn an_ensemble_adds_what_its_trees_do_to_the_last_bit() {
         case.features
             .slice_mut(s![..;3, ..])
             .mapv_inplace(|x| x + 0.5);
+        let many = [&trees[..]; 3].concat();
+        for rows in [0, 1, 7, 8] {
+            let features = case.features.slice(s![..rows, ..]);
+            let [mut expected, mut sums] = [(); 2].map(|()| vec![0.25; rows * outputs]);
+            (many.iter()).for_each(|tree| tree.add_to(features, &mut expected).unwrap());
+            Tree::add_all_to(&many, features, &mut sums).unwrap();
+            assert!(sums == expected, "{rows} rows of {outputs} outputs");
+        }
         for rows in [0, 1, 511, 1300] {
             let features = case.features.slice(s![..rows, ..]);
             let [mut expected, mut sums] = [(); 2].map(|()| vec![0.25; rows * outputs]);
