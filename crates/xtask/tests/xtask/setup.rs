@@ -122,7 +122,7 @@ fn write_libtorch(sandbox: &Sandbox, minor: u32) {
 }
 
 #[test]
-fn the_users_own_libraries_need_no_python() {
+fn the_users_own_libraries_are_not_installed_again() {
     let sandbox = Sandbox::new();
     write_libtorch(&sandbox, 11);
     sandbox.write("libxgboost.so", "library");
@@ -132,7 +132,7 @@ fn the_users_own_libraries_need_no_python() {
             .env("GENBOOST_XGBOOST", "libxgboost.so"),
         0,
     );
-    assert!(sandbox.calls("pip ").is_empty());
+    assert!(sandbox.calls("--only-binary").is_empty());
     let own = sandbox.path("own");
     assert_eq!(
         sandbox.calls(&format!("LIBTORCH={} ", own.display())).len(),
