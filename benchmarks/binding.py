@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from jobs import wait_for
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
 from genboost import GenBoostClassifier
@@ -38,12 +39,10 @@ def table(rows: int) -> Any:
 def peak_of(arguments: list[Any]) -> tuple[str, float, float]:
     """What a program prints, its seconds, and the most memory that it held."""
     start = time.perf_counter()
-    with subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE, text=True) as child:
-        printed = child.stdout.read() if child.stdout else ""
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed")
-    return printed, time.perf_counter() - start, usage.ru_maxrss * 1024 / MEGABYTE
+    with subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE) as child:
+        printed = child.stdout.read().decode() if child.stdout else ""
+        _, peak_bytes = wait_for(child, str(arguments))
+    return printed, time.perf_counter() - start, peak_bytes / MEGABYTE
 
 
 def resident() -> float:

@@ -136,6 +136,11 @@ impl Archive {
         value.map_err(|error| damaged(format_args!("`{name}`: {error}")))
     }
 
+    /// The same for a value that need not be there.
+    pub fn get_optional<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        self.contains(name).then(|| self.get(name)).transpose()
+    }
+
     /// Whether there is a value or an array of this name.
     pub fn contains(&self, name: &str) -> bool {
         self.entries.contains_key(name)

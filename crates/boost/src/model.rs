@@ -250,6 +250,12 @@ impl Model {
         self.embed_with(&Portable, features, round)
     }
 
+    /// How many features [`Self::embed`] gives each row.
+    pub fn embedded_width(&self, round: usize) -> Result<usize> {
+        let (stages, _) = self.network(round)?;
+        Ok(stages.last().map_or(0, |stage| stage.shape().values()))
+    }
+
     /// [`Self::embed`], computed by an engine.
     pub fn embed_with(
         &self,
@@ -258,8 +264,7 @@ impl Model {
         round: usize,
     ) -> Result<Array2<f32>> {
         let (stages, _) = self.network(round)?;
-        let width = stages.last().map_or(0, |stage| stage.shape().values());
-        let mut embedded = Array2::zeros((features.nrows(), width));
+        let mut embedded = Array2::zeros((features.nrows(), self.embedded_width(round)?));
         self.walk(evaluator, features, &[round], |rows, _, layers| {
             let values = layers.untyped(stages.len())?.to_array()?;
             embedded.slice_mut(s![rows, ..]).assign(&values);

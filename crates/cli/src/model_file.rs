@@ -70,10 +70,7 @@ impl Model {
             },
             past: Past::restore(&archive)?,
             format: archive.format(),
-            annotation: (archive
-                .contains(ANNOTATION)
-                .then(|| archive.get(ANNOTATION)))
-            .transpose()?,
+            annotation: archive.get_optional(ANNOTATION)?,
         };
         model.checked()
     }

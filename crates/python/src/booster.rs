@@ -107,7 +107,7 @@ pub fn boost(
         Ok(booster.train(training.observer(&mut line))?)
     })?;
     Ok(Network {
-        model: model.into(),
+        model,
         annotation: Some(annotation),
     })
 }
@@ -136,7 +136,7 @@ impl Observer for Line {
 /// A network with every one of its rounds.
 #[pyclass(frozen, module = "genboost._native")]
 pub struct Network {
-    model: Arc<Model>,
+    model: Model,
     annotation: Option<String>,
 }
 
@@ -213,11 +213,8 @@ impl Network {
 impl Network {
     fn restore(archive: &Archive) -> Result<Self> {
         Ok(Self {
-            model: Model::restore(archive, Model::ENTRY)?.into(),
-            annotation: (archive
-                .contains(ANNOTATION)
-                .then(|| archive.get(ANNOTATION)))
-            .transpose()?,
+            model: Model::restore(archive, Model::ENTRY)?,
+            annotation: archive.get_optional(ANNOTATION)?,
         })
     }
 

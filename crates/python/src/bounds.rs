@@ -10,8 +10,7 @@ use crate::error::Result;
 /// Answers a `question` of `genboost bound`, which is JSON.
 #[pyfunction]
 pub fn bound(question: &str, delta: f64) -> Result<(String, String)> {
-    let (figures, text) = genboost::command::bound(question, delta)?;
-    Ok((figures.to_string(), text))
+    Ok(genboost::command::bound(question, delta)?)
 }
 
 /// For the errors and the rows of each of some groups, or else of one set of independent rows.

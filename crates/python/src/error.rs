@@ -64,4 +64,4 @@ macro_rules! failures {
 }
 
 failures!(|error| Error::from(error).into(), for learn::Error, genboost_boost::Error, genboost::table::Error);
-failures!(Self::value, for anyhow::Error, genboost_theory::Error, serde_json::Error, numpy::ndarray::ShapeError);
+failures!(Self::value, for anyhow::Error, genboost_theory::Error, serde_json::Error);

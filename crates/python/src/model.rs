@@ -170,7 +170,7 @@ impl Model {
         let Some((network, round)) = self.model.fitted().network() else {
             return Ok(self.model.fitted().task().outputs());
         };
-        Ok((network.network(round)?.0.last()).map_or(0, |stage| stage.shape().values()))
+        Ok(network.embedded_width(round)?)
     }
 
     fn calibrated(

@@ -175,7 +175,8 @@ impl Table {
         mem::take(self)
     }
 
-    /// Whether it is read without a pool of threads. A column of codes may be encoded twice.
+    /// Whether it is read without a pool of threads. That starts at twice as many cells, which
+    /// leaves room for each column of codes to be encoded as both categories and numbers.
     pub fn is_small(&self) -> bool {
         self.rows.saturating_mul(self.columns) < LEAST_CELLS
     }

@@ -7,7 +7,6 @@ use genboost_theory::{
     SampleSize, Schedule, Term,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use super::output;
 
@@ -130,6 +129,13 @@ struct Boosting {
 }
 
 #[derive(Serialize)]
+#[serde(untagged)]
+enum Figures {
+    Bounds(Answer),
+    Samples { linear: f64, quadratic: f64 },
+}
+
+#[derive(Serialize)]
 struct Answer {
     bounds: Vec<Bound>,
     /// Formulas as a paper prints them, where its proof gives something else.
@@ -142,14 +148,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 /// What `genboost bound` gives, as JSON and as text, for `{"SUBCOMMAND": {"FLAG": VALUE}}`.
-pub fn answer_json(question: &str, delta: f64) -> Result<(Value, String)> {
-    answer(
-        &serde_json::from_value(serde_json::from_str(question)?)?,
-        delta,
-    )
+pub fn answer_json(question: &str, delta: f64) -> Result<(String, String)> {
+    // By way of a `Value`, so that an error names no line and column of JSON that nobody typed.
+    let question = serde_json::from_value(serde_json::from_str(question)?)?;
+    let (figures, text) = answer(&question, delta)?;
+    Ok((serde_json::to_string(&figures)?, text))
 }
 
-fn answer(question: &Question, delta: f64) -> Result<(Value, String)> {
+fn answer(question: &Question, delta: f64) -> Result<(Figures, String)> {
     let (bounds, unproven) = match *question {
         Question::HoldOut { errors, samples } => {
             let inputs = HoldOut {
@@ -197,15 +203,15 @@ fn answer(question: &Question, delta: f64) -> Result<(Value, String)> {
                 delta,
             };
             let (linear, quadratic) = (inputs.linear()?, inputs.quadratic()?);
-            let figures = json!({ "linear": linear, "quadratic": quadratic });
             let text =
                 format!("Theorem 2 needs {linear} samples, and Theorem 1 needs {quadratic}.");
-            return Ok((figures, text));
+            return Ok((Figures::Samples { linear, quadratic }, text));
         }
     };
     let unproven = Vec::from_iter(unproven);
     let answer = Answer { bounds, unproven };
-    Ok((output::value(&answer)?, answer.text(delta)))
+    let text = answer.text(delta);
+    Ok((Figures::Bounds(answer), text))
 }
 
 impl Margin {

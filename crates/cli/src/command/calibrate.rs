@@ -2,9 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::learn::Offer;
-use crate::learn::words::{number, short_percent};
-use crate::{Calibrated, Model};
 use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
@@ -14,6 +11,9 @@ use super::destination;
 use super::input::{self, Dialect, Machine, Subject};
 use super::lock::Lock;
 use super::output::{self, columns, count, note, percent, warn};
+use crate::learn::Offer;
+use crate::learn::words::{number, short_percent};
+use crate::{Calibrated, Model};
 
 #[derive(Args)]
 pub struct Arguments {

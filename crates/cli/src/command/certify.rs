@@ -1,12 +1,12 @@
 //! `genboost certify`
 
-use crate::Certified;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::decision::{Given, Promise, with_flags};
 use super::input::{self, Dialect, Machine, Subject};
 use super::output::{self, warn};
+use crate::Certified;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -3,9 +3,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::learn::{Features, UnknownCategories};
-use crate::table::{Schema, Table};
-use crate::{Data, Model, ReadOptions};
 use anyhow::{Context, Result, ensure};
 use genboost_data::{ImageFiles, ImageShape, Rendering};
 
@@ -13,6 +10,9 @@ use super::destination::is_stdin;
 use super::input;
 use super::output::{note, warn};
 use super::sink::Sink;
+use crate::learn::{Features, UnknownCategories};
+use crate::table::{Schema, Table};
+use crate::{Data, Model, ReadOptions};
 
 const IMAGES_AT_A_TIME: usize = 256;
 

@@ -2,9 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::learn::{FoldFigures, Measure, OperatingPoint};
-use crate::report::tables::ranked_class;
-use crate::{CrossValidation, Data, Options};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::json;
@@ -16,6 +13,9 @@ use super::progress::Progress;
 use super::row::{Kept, Layout, Prediction, Probabilities, Row};
 use super::sink::{Form, Sink};
 use super::{hand_over, input};
+use crate::learn::{FoldFigures, Measure, OperatingPoint};
+use crate::report::tables::ranked_class;
+use crate::{CrossValidation, Data, Options};
 
 #[derive(Args)]
 pub struct Arguments {

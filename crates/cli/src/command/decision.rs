@@ -1,10 +1,10 @@
 //! The flags for thresholds and guarantees, which several commands share.
 
-use crate::{Error, Model, Terms, ThresholdRule, learn};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
 
 use super::output::warn;
+use crate::{Error, Model, Terms, ThresholdRule, learn};
 
 /// A class of interest and a threshold, for one command or to be stored.
 #[derive(Args)]

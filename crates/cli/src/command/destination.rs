@@ -4,14 +4,14 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::Model;
-use crate::table::Table;
 use anyhow::{Context, Result, ensure};
 use genboost_data::ImageFiles;
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
 use super::output::note;
+use crate::Model;
+use crate::table::Table;
 
 /// So much of a file shows whether a command wrote it.
 const START_BYTES: usize = 256;

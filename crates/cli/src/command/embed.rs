@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::num::NonZero;
 
-use crate::learn::Error;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
@@ -13,6 +12,7 @@ use super::destination::Kind;
 use super::input::{Dialect, Machine, Subject};
 use super::output::{count, note};
 use super::sink::{Answer, Cells, Form, Sink};
+use crate::learn::Error;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -42,8 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         "there is no round {round}: the model's network has {}",
         count(rounds, "round")
     );
-    let (stages, _) = network.network(round)?;
-    let width = stages.last().map_or(0, |stage| stage.shape().values());
+    let width = network.embedded_width(round)?;
     let file = model.image_shape().map(|_| "file".to_owned());
     let names = (1..=width).map(|number| format!("phi_{number}"));
     let header = file.into_iter().chain(names).collect();

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::{Figures, Model};
 use anyhow::{Context, Result};
 use clap::Args;
 
@@ -11,6 +10,7 @@ use super::destination::Kind;
 use super::figures;
 use super::input::{self, Dialect, Machine, Subject};
 use super::output::{self, note, warn};
+use crate::{Figures, Model};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -2,6 +2,11 @@
 
 use std::path::Path;
 
+use anyhow::Result;
+
+use super::destination::write_whole;
+use super::input;
+use super::output::{columns, count, note, optional_percent, percent};
 use crate::learn::words::number;
 use crate::report::Report;
 use crate::report::tables::{
@@ -9,11 +14,6 @@ use crate::report::tables::{
     error_header, interval, mistake_rows, scope, slice_cells, threshold_rows,
 };
 use crate::{Evaluation, Figures, Model};
-use anyhow::Result;
-
-use super::destination::write_whole;
-use super::input;
-use super::output::{columns, count, note, optional_percent, percent};
 
 /// Each measure beside its baseline, and any periods.
 pub fn headline(model: &Model, figures: &Figures) -> String {

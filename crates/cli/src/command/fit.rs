@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::{Checkpoint, Data, Method, Model, Note, Tested};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::json;
@@ -16,6 +15,7 @@ use super::lock::Lock;
 use super::output::{self, note, warn};
 use super::progress::Progress;
 use super::{calibrate, figures, hand_over, input, inspect};
+use crate::{Checkpoint, Data, Method, Model, Note, Tested};
 
 #[derive(Args)]
 pub struct Arguments {

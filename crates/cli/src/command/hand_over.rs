@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use crate::{Compute, Method};
 use anyhow::{Context, Result};
+
+use crate::{Compute, Method};
 
 /// From the folder above the program's own.
 const WITH_TORCH: &str = "lib/genboost/genboost-torch";

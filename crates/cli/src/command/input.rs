@@ -4,7 +4,6 @@ use std::io;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use crate::{Compute, Data, Device, EngineChoice, Model, Precision, ReadOptions};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use genboost_data::ImageFiles;
@@ -13,6 +12,7 @@ use rayon::ThreadPoolBuilder;
 use super::destination::{self, Kind, is_stdin};
 use super::hand_over;
 use super::output::{count, note, warn};
+use crate::{Compute, Data, Device, EngineChoice, Model, Precision, ReadOptions};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading tables (needed only where a file is ambiguous)")]

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use crate::Model;
-use crate::learn::words::number;
-use crate::learn::{Kind, Summary};
 use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
 
 use super::input;
 use super::output::{self, columns, count, optional_percent, percent, r_squared, warn};
+use crate::Model;
+use crate::learn::words::number;
+use crate::learn::{Kind, Summary};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -5,8 +5,6 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::table::Table;
-use crate::{Data, Effort, Fit, Method, Options, Recipe, Roles, TaskChoice, Update, Validation};
 use anyhow::{Context, Result, anyhow, ensure};
 use bytesize::ByteSize;
 use clap::Args;
@@ -16,6 +14,8 @@ use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 use super::decision::{Chosen, fraction, with_flags};
 use super::destination::is_stdin;
 use super::input::{self, Dialect, Machine};
+use crate::table::Table;
+use crate::{Data, Effort, Fit, Method, Options, Recipe, Roles, TaskChoice, Update, Validation};
 
 #[derive(Args)]
 pub struct Job {

@@ -4,12 +4,13 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::Note;
-pub use crate::learn::words::{count, percent};
-pub use crate::report::tables::optional_percent;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
+
+use crate::Note;
+pub use crate::learn::words::{count, percent};
+pub use crate::report::tables::optional_percent;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
 

@@ -2,9 +2,6 @@
 
 use std::num::NonZero;
 
-use crate::learn::Answerer;
-use crate::learn::words::short_percent;
-use crate::{Model, Questions};
 use anyhow::{Result, ensure};
 use clap::Args;
 
@@ -15,6 +12,9 @@ use super::input::{self, Dialect, Machine, Subject};
 use super::output::{note, percent, warn};
 use super::row::{Kept, Layout, Prediction, Probabilities, Row};
 use super::sink::{Form, Sink};
+use crate::learn::Answerer;
+use crate::learn::words::short_percent;
+use crate::{Model, Questions};
 
 #[derive(Args)]
 pub struct Arguments {

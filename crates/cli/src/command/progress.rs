@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use crate::learn::{Monitor, RoundScore, Status};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::{is_quiet, note};
+use crate::learn::{Monitor, RoundScore, Status};
 
 const BAR_STEPS: u64 = 1000;
 /// Off a terminal, a long round still shows a sign of life this often.

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::Explanation;
 use anyhow::Result;
 use ndarray::ArrayView1;
 use serde::{Serialize, Serializer};
 
 use super::sink::{Answer, Cells};
+use crate::Explanation;
 
 /// What a row has, and so the header's names.
 #[derive(Default)]

@@ -36,6 +36,6 @@ impl Past {
     }
 
     pub fn restore(archive: &Archive) -> genboost_boost::Result<Option<Self>> {
-        Self::is_in(archive).then(|| archive.get(ENTRY)).transpose()
+        archive.get_optional(ENTRY)
     }
 }

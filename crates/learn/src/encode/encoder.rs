@@ -107,7 +107,7 @@ impl fmt::Display for Kind {
 }
 
 impl Column {
-    pub(crate) fn kind(&self) -> Kind {
+    pub(super) fn kind(&self) -> Kind {
         match self.encoding {
             Encoding::Number { cycles: 0, .. } => Kind::Number,
             Encoding::Number { .. } => Kind::Date,
@@ -141,6 +141,11 @@ impl Column {
 }
 
 impl Encoder {
+    /// Whether the column at `place` has the numbers of the codes whose categories come just before.
+    pub(crate) fn is_code(&self, place: usize) -> bool {
+        place > 0 && self.columns[place - 1].name == self.columns[place].name
+    }
+
     /// Fits on `rows`, for a target with so many `dimensions`. It leaves out the columns that are
     /// constant, and returns the names of those whose every level is too rare to store.
     pub(crate) fn fit(

@@ -51,9 +51,7 @@ impl Encoded {
                 return values;
             };
             // A scale shows single values, so it must not see codes that are too rare to store.
-            let columns = &self.encoder.columns;
-            let is_code = column > 0 && columns[column - 1].name == columns[column].name;
-            let levels = if is_code {
+            let levels = if self.encoder.is_code(column) {
                 self.levels(column - 1)
             } else {
                 &[]

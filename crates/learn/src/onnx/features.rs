@@ -76,9 +76,8 @@ impl<'m> Features<'m> {
             let name = &column.name;
             match &column.encoding {
                 &Encoding::Number { fill, flag, cycles } => {
-                    let is_code = place > 0 && encoder.columns[place - 1].name == *name;
                     let cells = match cycles {
-                        _ if is_code => categories::numbers(graph, name),
+                        _ if encoder.is_code(place) => categories::numbers(graph, name),
                         0 => graph.input::<f64>(name, &[], NUMBER),
                         _ => {
                             let seconds = graph.input::<f64>(name, &[], TIME);

@@ -88,13 +88,10 @@ impl Scale {
     /// The scaled value.
     #[inline(always)]
     pub fn apply(self, value: f64) -> f64 {
-        let z = (value - self.centre) / self.spread;
+        let z = ((value - self.centre) / self.spread).clamp(-self.bound(), self.bound());
         match self.clip {
-            Some(clip) => {
-                let z = z.clamp(-self.bound(), self.bound());
-                z / (1.0 + z * z * (1.0 / (clip * clip))).sqrt()
-            }
-            None => z.clamp(-self.bound(), self.bound()),
+            Some(clip) => z / (1.0 + z * z * (1.0 / (clip * clip))).sqrt(),
+            None => z,
         }
     }
 }

@@ -52,11 +52,9 @@ class GenBoostClassifier(ClassifierMixin, Estimator):
         On average over new rows, or over those of each class, a set holds the truth with
         probability `coverage`. The model must be calibrated.
         """
-        sets = self._answer(X, coverage=share("coverage", coverage), per_class=bool(per_class))[
-            "sets"
-        ]
+        answers = self._answer(X, coverage=share("coverage", coverage), per_class=bool(per_class))
         labels = self._plain_labels()
-        return [[labels[place] for place in places] for places in sets]
+        return [[labels[place] for place in places] for places in answers["sets"]]
 
     def save(self, path: Path) -> None:
         """Writes the command's model file, which also keeps the labels' type.

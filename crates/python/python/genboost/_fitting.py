@@ -69,7 +69,6 @@ class Fitting(Parameters):
         if (X_val is None) != (y_val is None):
             raise ValueError("X_val and y_val must be given together")
         layout = _layout(rows, y, sample_weight, groups)
-        groups = None if isinstance(groups, str) else groups
         choices = self._choices(rows) | {
             "has_classes": is_classifier(self),
             "target": layout.target,

@@ -105,11 +105,10 @@ class Parameters(BaseEstimator):
         """Those that a model's file keeps: all that JSON can hold, and that are not of the machine."""
         stored = {}
         for name, value in self.get_params().items():
-            with suppress(ValueError):
-                stored[name] = json.loads(to_json(value))
-        return {
-            name: stored[name] for name in stored if name not in ("n_jobs", "memory", "verbose")
-        }
+            if name not in ("n_jobs", "memory", "verbose"):
+                with suppress(ValueError):
+                    stored[name] = json.loads(to_json(value))
+        return stored
 
     def _empty_table(self, rows: int, has_header: bool) -> Table:
         missing: Any = () if self.missing is None else self.missing

@@ -23,6 +23,5 @@ class GenBoostRegressor(RegressorMixin, Estimator):
 
         That holds on average over new rows. The model must be calibrated.
         """
-        return np.reshape(
-            self._answer(X, coverage=share("coverage", coverage))["intervals"], (-1, 2)
-        )
+        answers = self._answer(X, coverage=share("coverage", coverage))
+        return np.reshape(answers["intervals"], (-1, 2))

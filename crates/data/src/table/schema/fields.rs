@@ -12,6 +12,7 @@ use crate::table::limits::{MAX_CLASSES, MAX_COLUMNS};
 use crate::table::notation::Notation;
 use crate::table::options::ReadOptions;
 use crate::table::read::{self, Expected};
+use crate::table::reading::{Reading, Values};
 
 /// Turns tables into typed columns, and the target into classes or numbers.
 ///
@@ -62,6 +63,17 @@ pub(super) struct Field {
     /// Unusual ways in which training wrote its common categories, each with the category.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spellings: Vec<(String, String)>,
+}
+
+impl Field {
+    /// The cells as numbers, as seconds, or for times as days.
+    pub fn values(&self, reading: &Reading) -> Values {
+        match self.holds {
+            Type::Times { wall_clock } => reading.dates(wall_clock),
+            Type::Durations => reading.durations(),
+            _ => reading.numbers(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -86,11 +86,7 @@ impl Schema {
         }
         let of_field = |field: &Field| {
             let reading = Reading::new(&table, 0, field.notation, &[]);
-            let mut values = match field.holds {
-                Type::Times { wall_clock } => reading.dates(wall_clock).values,
-                Type::Durations => reading.durations().values,
-                _ => reading.numbers().values,
-            };
+            let mut values = field.values(&reading).values;
             values.extend(&numbers);
             values.retain(|value| value.is_finite());
             values.sort_by(f64::total_cmp);
@@ -139,7 +135,7 @@ fn of_word(word: &str) -> Vec<String> {
     all
 }
 
-/// Padded, grouped, as money and as a percentage. The schema keeps none of that.
+/// Padded, grouped, as money and as a percentage.
 fn of_number(word: &str) -> Vec<String> {
     let (sign, digits) = word.split_at(usize::from(word.starts_with('-')));
     let Some((whole, fraction)) = numeral(digits) else {

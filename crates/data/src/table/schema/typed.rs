@@ -96,11 +96,7 @@ fn numbers(
     parsed: Option<reading::Values>,
     oddities: &mut Oddities,
 ) -> Result<Numbers> {
-    let mut found = parsed.unwrap_or_else(|| match field.holds {
-        Type::Times { wall_clock } => reading.dates(wall_clock),
-        Type::Durations => reading.durations(),
-        _ => reading.numbers(),
-    });
+    let mut found = parsed.unwrap_or_else(|| field.values(reading));
     let is_date = matches!(field.holds, Type::Times { .. });
     reading.unambiguous(&found, is_date)?;
     if !is_date && !field.lenient {
